@@ -1,0 +1,49 @@
+// JSON files as people write them: comments and trailing commas are fine, and a fault is named with its line.
+
+import {
+  applyEdits,
+  findNodeAtLocation,
+  getNodeValue,
+  modify,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser/lib/esm/main.js";
+import * as v from "valibot";
+import { readTextFile, writeTextFile } from "../platform/text_files.ts";
+import { UserError } from "../protocol/errors.ts";
+import { explainIssue } from "./issues.ts";
+
+/** Parses and checks a document. `name` is what errors call it. An empty one reads as `{}`. */
+export function parseJsonc<T>(text: string, name: string, schema: v.GenericSchema<unknown, T>): T {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const place = (offset = 0) => `${name}, line ${text.slice(0, offset).split("\n").length}`;
+  if (errors[0]) {
+    const { error, offset, length } = errors[0];
+    const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    // The text near a fault can be a key, so only punctuation is quoted.
+    const found = text.slice(offset, offset + length).match(/^[^\w\s"]/)?.[0];
+    throw new UserError(`${place(offset)}: not valid JSON: ${cause}${found ? ` at ${found}` : ""}.`);
+  }
+  const parsed = v.safeParse(schema, tree ? structuredClone(getNodeValue(tree)) : {});
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const path = (issue.path ?? []).map(({ key }) => key as string | number);
+  const node = tree && (findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)));
+  throw new UserError(`${place(node?.offset)}: ${explainIssue(issue, schema)}`);
+}
+
+/** Reads a file, or returns null if there is none. */
+export function readJsonc<T>(path: string, schema: v.GenericSchema<unknown, T>): T | null {
+  const text = readTextFile(path);
+  return text === null ? null : parseJsonc(text, path, schema);
+}
+
+/** Sets one value in a file, or removes it if undefined, and keeps the comments and layout of the rest. */
+export function editJsonc(path: string, keys: string[], value: unknown, mode?: number): void {
+  const text = readTextFile(path) ?? "";
+  parseJsonc(text, path, v.looseObject({}));
+  const edits = modify(text, keys, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+  writeTextFile(path, `${applyEdits(text, edits).trimEnd()}\n`, mode);
+}

@@ -1,0 +1,29 @@
+// Where the running program's own parts are. It runs in three forms: source, bundle and compiled executable.
+
+import { join } from "node:path";
+import manifest from "../../deno.json" with { type: "json" };
+
+export const VERSION: string = manifest.version;
+
+/** The flags that every form runs with. The host needs all permissions; it narrows them for each core. */
+export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options"];
+
+/** A bundle's chunks all lie beside its `main.js`. */
+export const IS_BUNDLED = import.meta.url.endsWith(".js");
+
+export const CORE_URL = new URL(IS_BUNDLED ? "./core.js" : "../core/worker.ts", import.meta.url);
+
+/** A file that `scripts/bundle.ts` put in `dist/assets/`. In a compiled executable it can be read but not run. */
+export function assetUrl(name: string): URL {
+  return new URL(`./assets/${name}`, import.meta.url);
+}
+
+/** The command that starts this same Hubble again, to be followed by its arguments. */
+export function selfCommand(): [string, ...string[]] {
+  if (Deno.build.standalone) return [Deno.execPath()];
+  const beside = (path: string) => join(import.meta.dirname!, path);
+  const program = IS_BUNDLED
+    ? ["--no-config", beside("./main.js")]
+    : ["--config", beside("../../deno.json"), beside("../../main.ts")];
+  return [Deno.execPath(), "run", "--quiet", ...DENO_FLAGS, ...program];
+}

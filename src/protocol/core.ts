@@ -1,0 +1,35 @@
+// The one crossing between the host (main thread) and a core (a worker with narrow Deno permissions).
+
+import type { Notice } from "./events.ts";
+import type { ModelFailure, ModelTarget } from "./model.ts";
+import type { AssistantMessage, Context, Message } from "./transcript.ts";
+
+/** What happens while a reply streams. */
+export type ReplyEvent =
+  | { type: "text" | "reasoning"; delta: string }
+  | { type: "discard" }
+  | ({ type: "notice" } & Notice);
+
+/** The only way out of a core. */
+export interface Host {
+  report(event: ReplyEvent): void;
+  /** Commits a reply and carries out its calls. Returns the messages that follow it, and whether to stop. */
+  step(reply: AssistantMessage): Promise<{ messages: Message[]; stop: boolean }>;
+  /** Whether compaction may go ahead now. */
+  mayCompact(trigger: CompactionTrigger, focus?: string): Promise<boolean>;
+  /** Commits a smaller context. `summary` is the model call that it cost, if any. */
+  compacted(context: Context, summary?: AssistantMessage): Promise<void>;
+}
+
+export type CompactionTrigger = "auto" | "overflow" | "manual";
+
+export type LoopEnd = { kind: "stopped" | "cancelled" } | { kind: "failed"; failure: ModelFailure };
+
+export interface Core {
+  load(target: ModelTarget, context: Context): void;
+  /** Appends the messages, then calls the model until the host says stop. */
+  run(messages: Message[]): Promise<LoopEnd>;
+  /** Resolves to whether the context shrank. */
+  compact(focus?: string): Promise<boolean>;
+  cancel(): void;
+}

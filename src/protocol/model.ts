@@ -1,0 +1,35 @@
+export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = typeof EFFORTS[number];
+
+export const WIRE_FORMATS = ["chat", "responses", "anthropic", "gemini", "ollama"] as const;
+export type WireFormat = typeof WIRE_FORMATS[number];
+
+/** A model and all that a core needs to talk to it. It holds a key, so it is never stored or printed. */
+export interface ModelTarget {
+  provider: string;
+  model: string;
+  format: WireFormat | "scripted";
+  /** Empty for a scripted model. */
+  baseUrl: string;
+  apiKey?: string;
+  contextWindow: number;
+  maxTokens?: number;
+  temperature?: number;
+  effort?: Effort;
+  /** The turns of a scripted model. */
+  script?: ScriptedTurn[];
+}
+
+export interface ScriptedTurn {
+  content?: string;
+  toolCalls?: { name: string; args?: unknown }[];
+}
+
+/**
+ * Why a model call failed for good, after the transport's own retries. `overflow` calls for compaction and
+ * `unavailable` for a fallback model; `refused` (a wrong key, a wrong URL, a bad request) needs the user.
+ */
+export interface ModelFailure {
+  kind: "overflow" | "unavailable" | "refused";
+  message: string;
+}
