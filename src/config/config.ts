@@ -51,4 +51,6 @@ export interface Config {
   trust: Trust;
   /** Whether the project's own hooks, servers, plugins and loosening settings apply. */
   trusted: boolean;
+  /** What was skipped, and why. */
+  warnings: string[];
 }

@@ -36,3 +36,17 @@ export function lstatOrNull(path: string): Deno.FileInfo | null {
     return null;
   }
 }
+
+/** The paths in a folder in name order, without hidden ones. A folder that cannot be read has none. */
+export function folderEntries(folder: string): string[] {
+  try {
+    const names = Array.from(Deno.readDirSync(folder), ({ name }) => name);
+    return names.filter((name) => !name.startsWith(".")).sort().map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+export function subfolders(folder: string): string[] {
+  return folderEntries(folder).filter((path) => lstatOrNull(realPath(path))?.isDirectory);
+}
