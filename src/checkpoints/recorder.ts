@@ -1,0 +1,178 @@
+// Decides when to look at the disk during a turn.
+
+import { dirname } from "node:path";
+import { isInside, lstatOrNull } from "../platform/paths.ts";
+import type { Policy } from "../protocol/policy.ts";
+import { CheckpointStore } from "../store/checkpoints.ts";
+import { changedFiles } from "./changes.ts";
+import { enforceCap } from "./cleanup.ts";
+import * as journals from "./journal.ts";
+import type { Scope, Watch } from "./watch.ts";
+
+export interface Checkpoints extends Disposable {
+  /** Around a file tool's write. `path` has its links resolved. Call the second even if the write fails. */
+  beforeWrite(turn: number, path: string): Promise<void>;
+  afterWrite(turn: number, path: string): Promise<void>;
+  /** Around anything else that may change files. Call the second even if it fails. */
+  beforeCommand(turn: number): Promise<void>;
+  afterCommand(turn: number): Promise<void>;
+  /** `changed` is relative to the workspace. */
+  endTurn(turn: number): Promise<{ changed: string[]; warnings: string[] }>;
+}
+
+/** Up to this many entries, a scan on each side of every command goes unnoticed. */
+const SMALL_TREE = 2000;
+
+/** A larger tree is scanned again before a command once this long has passed, which keeps scans to about 2%. */
+const RESCAN_MS_PER_ENTRY = 0.2;
+
+/** A killed process cannot say when it stopped, so one at work keeps saying that it will be for a moment yet. */
+const HEARTBEAT_MS = 100, LEASE_MS = 150;
+
+function scopeOf({ workspace, additionalDirs, stateDir, allowSecretFiles }: Policy): Scope {
+  const all = [...new Set([workspace, ...additionalDirs])];
+  const roots = all.filter((root) => !all.some((other) => other !== root && isInside(root, other)));
+  return { workspace, roots, stateDir, allowSecretFiles };
+}
+
+/** A path, and the folders that writing it would create. */
+function withMissingFolders(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path || lstatOrNull(parent) ? [path] : [...withMissingFolders(parent), path];
+}
+
+class Recorder implements Checkpoints {
+  readonly #journal: journals.Journal;
+  readonly #scope: Scope;
+  readonly #warned = new Set<string>();
+  /** The paths that each write in progress may change. */
+  readonly #writes = new Map<string, string[]>();
+  #commands = 0;
+  #heartbeat?: ReturnType<typeof setInterval>;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(home: string, policy: Policy, sessionId: string) {
+    this.#journal = journals.newJournal(new CheckpointStore(home), sessionId);
+    this.#scope = scopeOf(policy);
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.#heartbeat);
+    this.#journal.store[Symbol.dispose]();
+  }
+
+  beforeWrite(turn: number, path: string): Promise<void> {
+    return this.#step(turn, async (watch) => {
+      const paths = withMissingFolders(path), readings = await journals.readStates(paths);
+      this.#journal.store.transaction(() => {
+        for (const [path, reading] of readings) journals.observe(this.#journal, watch, path, reading);
+        watch.writing.push(...paths);
+        this.#save(watch, Date.now());
+      });
+      this.#writes.set(path, [...new Set([...this.#writes.get(path) ?? [], ...paths])]);
+    });
+  }
+
+  afterWrite(turn: number, path: string): Promise<void> {
+    return this.#step(turn, async (watch) => {
+      const paths = this.#writes.get(path) ?? [path], readings = await journals.readStates(paths);
+      this.#writes.delete(path);
+      this.#journal.store.transaction(() => {
+        for (const [path, reading] of readings) journals.observe(this.#journal, watch, path, reading, true);
+        watch.writing = watch.writing.filter((path) => !paths.includes(path));
+        this.#save(watch);
+      });
+    });
+  }
+
+  beforeCommand(turn: number): Promise<void> {
+    return this.#step(turn, async (watch) => {
+      const size = journals.scanSize(this.#journal, watch), age = Date.now() - (watch.scannedAt ?? 0);
+      const mustScan = size <= SMALL_TREE || age > size * RESCAN_MS_PER_ENTRY;
+      if (mustScan) await journals.catchUp(this.#journal, watch, true);
+      watch.commandRan = true;
+      // Straight after a scan, whatever changes is the command's, however the file system's clock is set.
+      this.#save(watch, mustScan ? 0 : Date.now());
+      this.#commands++;
+      this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS);
+    });
+  }
+
+  afterCommand(turn: number): Promise<void> {
+    return this.#step(turn, async (watch) => {
+      if (--this.#commands === 0) this.#heartbeat = void clearInterval(this.#heartbeat);
+      if (journals.scanSize(this.#journal, watch) > SMALL_TREE) return this.#save(watch);
+      extendSpan(watch, Infinity);
+      await journals.catchUp(this.#journal, watch, true);
+      watch.commandRan = this.#commands > 0;
+      if (watch.commandRan || this.#writes.size) this.#save(watch, 0);
+    });
+  }
+
+  endTurn(turn: number): Promise<{ changed: string[]; warnings: string[] }> {
+    return this.#inOrder(async () => {
+      const { store, sessionId, tooLarge } = this.#journal;
+      await journals.closeWatch(this.#journal);
+      const warnings = [];
+      for (const [root, limit] of tooLarge) {
+        if (this.#warned.has(root)) continue;
+        this.#warned.add(root);
+        warnings.push(
+          `Undo does not cover what commands change in ${root}: it has ${limit}. ` +
+            "Start Hubble in a smaller folder, or list the bulk in .gitignore. Edits by the file tools are covered.",
+        );
+      }
+      const changed = changedFiles(store.changes(sessionId, turn, turn));
+      enforceCap(store);
+      return { changed, warnings };
+    });
+  }
+
+  /** Sub-agents work side by side, and each step reads and then rewrites the one watch. */
+  #inOrder<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  #step(turn: number, work: (watch: Watch) => Promise<void>): Promise<void> {
+    return this.#inOrder(async () => {
+      let watch = journals.loadWatch(this.#journal);
+      if (watch?.turn !== turn || JSON.stringify(watch.scope) !== JSON.stringify(this.#scope)) {
+        await journals.closeWatch(this.#journal, watch);
+        watch = { turn, scope: this.#scope, trees: {}, known: {}, writing: [], commandRan: false, spans: [] };
+      }
+      if (this.#isAtWork()) extendSpan(watch, Date.now() + LEASE_MS);
+      await work(watch);
+    });
+  }
+
+  #isAtWork(): boolean {
+    return this.#commands > 0 || this.#writes.size > 0;
+  }
+
+  /** Saves the watch. `startingAt` says that a piece of work begins, and from when changes count as its own. */
+  #save(watch: Watch, startingAt?: number): void {
+    const continues = this.#isAtWork() && watch.spans.length > 0;
+    if (startingAt !== undefined && !continues) watch.spans.push([startingAt, 0]);
+    extendSpan(watch, Date.now() + (startingAt !== undefined || this.#isAtWork() ? LEASE_MS : 0));
+    if (!watch.commandRan && !watch.writing.length) watch.spans = [];
+    journals.saveWatch(this.#journal, watch);
+  }
+
+  #beat(): void {
+    this.#inOrder(() => {
+      const watch = journals.loadWatch(this.#journal);
+      if (watch && this.#commands) this.#save(watch);
+    }).catch(() => {/* The step after the command meets the same fault, and can report it. */});
+  }
+}
+
+function extendSpan(watch: Watch, end: number): void {
+  const span = watch.spans.at(-1);
+  if (span) span[1] = end;
+}
+
+export function openCheckpoints(options: { home: string; policy: Policy; sessionId: string }): Checkpoints {
+  return new Recorder(options.home, options.policy, options.sessionId);
+}

@@ -1,0 +1,90 @@
+// A snapshot of a folder. Each folder is a blob that names its children's, so two snapshots share all that is unchanged.
+
+import { join, relative, sep } from "node:path";
+import type { CheckpointStore } from "../store/checkpoints.ts";
+import { hashBytes, hashOf, kindOf, type State } from "./state.ts";
+
+export interface Tree {
+  /** Set once the tree is in the store, after which it never changes. */
+  id?: string;
+  /** The folder's own stamp when it was listed. A negative stamp was too fresh to be trusted, here and in `stamps`. */
+  stamp: number;
+  /** Identifies the rules that decided which entries are left unsaved. */
+  rules: string;
+  /** How many entries there are here and below. */
+  size: number;
+  names: string[];
+  stamps: number[];
+  /** One for each name, joined by NULs: most are never looked at, and one string loads far quicker. */
+  states: string;
+  children: Map<string, Tree>;
+}
+
+export interface Difference {
+  path: string;
+  before: State;
+  after: State;
+}
+
+export const statesOf = (tree: Tree): State[] => tree.states ? tree.states.split("\0") as State[] : [];
+
+const encoder = new TextEncoder(), decoder = new TextDecoder();
+
+/** Gives an id to each folder that lacks one, and passes its blob to `add`. */
+export async function saveTree(tree: Tree, add: (hash: string, bytes: Uint8Array) => void): Promise<string> {
+  if (tree.id) return tree.id;
+  const children = await Promise.all(
+    [...tree.children].map(async ([name, child]) => [name, await saveTree(child, add)]),
+  );
+  const head = JSON.stringify([tree.stamp, tree.rules, tree.size, tree.names, tree.stamps, children]);
+  const bytes = encoder.encode(`${head}\n${tree.states}`);
+  tree.id = await hashBytes(bytes);
+  add(tree.id, bytes);
+  return tree.id;
+}
+
+export function loadTree(store: CheckpointStore, id: string): Tree {
+  const text = decoder.decode(store.blob(id));
+  const headEnd = text.indexOf("\n");
+  const [stamp, rules, size, names, stamps, childIds] = JSON.parse(text.slice(0, headEnd));
+  const children = new Map<string, Tree>();
+  for (const [name, childId] of childIds) children.set(name, loadTree(store, childId));
+  return { id, stamp, rules, size, names, stamps, states: text.slice(headEnd + 1), children };
+}
+
+/** Every blob that `tree` is made of or refers to. */
+export function* blobsOf(tree: Tree): Generator<string> {
+  yield tree.id!;
+  for (const state of statesOf(tree)) if (kindOf(state) === "file") yield hashOf(state)!;
+  for (const child of tree.children.values()) yield* blobsOf(child);
+}
+
+/** The state of a path below `root`, or undefined where the snapshot does not tell. */
+export function stateIn(tree: Tree, root: string, path: string): State | undefined {
+  let folder: Tree | undefined = tree, state: State | undefined;
+  for (const name of relative(root, path).split(sep)) {
+    state = folder ? statesOf(folder)[folder.names.indexOf(name)] ?? "absent" : "absent";
+    if (kindOf(state) === "unsaved") return undefined;
+    folder = folder?.children.get(name);
+  }
+  return state;
+}
+
+function entriesOf(tree: Tree | undefined): Map<string, { state: State; stamp: number }> {
+  if (!tree) return new Map();
+  return new Map(statesOf(tree).map((state, i) => [tree.names[i]!, { state, stamp: Math.abs(tree.stamps[i]!) }]));
+}
+
+/** Each path whose state differs, a folder ahead of what is in it. */
+export function* differences(path: string, old: Tree | undefined, now: Tree | undefined): Generator<Difference> {
+  if (old?.id === now?.id) return;
+  const oldEntries = entriesOf(old), newEntries = entriesOf(now);
+  for (const name of new Set([...oldEntries.keys(), ...newEntries.keys()])) {
+    const was = oldEntries.get(name), is = newEntries.get(name);
+    const before = was?.state ?? "absent", after = is?.state ?? "absent";
+    // Where one side is unsaved, nothing is known of what lay below it, and only the stamps can be compared.
+    const isOpaque = kindOf(before) === "unsaved" || kindOf(after) === "unsaved";
+    if (before !== after && !(isOpaque && was?.stamp === is?.stamp)) yield { path: join(path, name), before, after };
+    if (!isOpaque) yield* differences(join(path, name), old?.children.get(name), now?.children.get(name));
+  }
+}

@@ -1,0 +1,178 @@
+// The tables of `checkpoints.db`. What the rows mean is explained in `checkpoints/mod.ts`.
+
+import { join } from "node:path";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { openDatabase } from "./database.ts";
+
+const MIGRATIONS = [`
+  CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, bytes BLOB NOT NULL);
+  CREATE TABLE snapshots (root TEXT PRIMARY KEY, tree TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE watches (session TEXT PRIMARY KEY, watch TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE changes (
+    id INTEGER PRIMARY KEY, session TEXT NOT NULL, turn INTEGER NOT NULL, workspace TEXT NOT NULL, path TEXT NOT NULL,
+    before TEXT NOT NULL, after TEXT NOT NULL, byAgent INTEGER NOT NULL, at INTEGER NOT NULL
+  );
+  CREATE INDEX changes_by_path ON changes (session, turn, path);
+  CREATE TABLE sweeps (count INTEGER NOT NULL);
+  INSERT INTO sweeps VALUES (0);
+`];
+
+/** One path going from one state to another. */
+export interface ChangeRow {
+  id: number;
+  turn: number;
+  workspace: string;
+  path: string;
+  before: string;
+  after: string;
+  byAgent: 0 | 1;
+}
+
+type Value = string | number | Uint8Array;
+
+export const checkpointsPath = (home: string): string => join(home, "checkpoints.db");
+
+export class CheckpointStore implements Disposable {
+  readonly #db: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(home: string) {
+    this.#db = openDatabase(checkpointsPath(home), MIGRATIONS);
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+
+  #query<Row>(sql: string, ...values: Value[]): Row[] {
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#db.prepare(sql));
+    return this.#statements.get(sql)!.all(...values) as Row[];
+  }
+
+  #column<T>(sql: string, ...values: Value[]): T[] {
+    return this.#query<{ value: T }>(sql, ...values).map((row) => row.value);
+  }
+
+  transaction<T>(work: () => T): T {
+    this.#db.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.#db.exec("COMMIT");
+      return result;
+    } finally {
+      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
+    }
+  }
+
+  blob(hash: string): Uint8Array | undefined {
+    return this.#column<Uint8Array>("SELECT bytes AS value FROM blobs WHERE hash = ?", hash)[0];
+  }
+
+  hasBlob(hash: string): boolean {
+    return this.#query("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
+  }
+
+  addBlob(hash: string, bytes: Uint8Array): void {
+    // An empty array would be bound as NULL.
+    this.#query("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''))", hash, bytes);
+  }
+
+  /** The tree that any session last saw at `root`. */
+  snapshot(root: string): string | undefined {
+    return this.#column<string>("SELECT tree AS value FROM snapshots WHERE root = ?", root)[0];
+  }
+
+  snapshots(): { root: string; tree: string; at: number }[] {
+    return this.#query("SELECT root, tree, at FROM snapshots");
+  }
+
+  deleteSnapshot(root: string): void {
+    this.#query("DELETE FROM snapshots WHERE root = ?", root);
+  }
+
+  deleteUnusedSnapshots(): void {
+    this.#query("DELETE FROM snapshots WHERE root NOT IN (SELECT workspace FROM changes)");
+  }
+
+  setSnapshot(root: string, tree: string): void {
+    this.#query("REPLACE INTO snapshots VALUES (?, ?, ?)", root, tree, Date.now());
+  }
+
+  watch(session: string): string | undefined {
+    return this.#column<string>("SELECT watch AS value FROM watches WHERE session = ?", session)[0];
+  }
+
+  watches(): { session: string; watch: string; at: number }[] {
+    return this.#query("SELECT session, watch, at FROM watches");
+  }
+
+  setWatch(session: string, watch: string): void {
+    this.#query("REPLACE INTO watches VALUES (?, ?, ?)", session, watch, Date.now());
+  }
+
+  deleteWatch(session: string): void {
+    this.#query("DELETE FROM watches WHERE session = ?", session);
+  }
+
+  /** The changes of the turns from `first` to `last`, oldest first. */
+  changes(session: string, first: number, last = Number.MAX_SAFE_INTEGER): ChangeRow[] {
+    const sql = "SELECT * FROM changes WHERE session = ? AND turn BETWEEN ? AND ? ORDER BY turn, id";
+    return this.#query(sql, session, first, last);
+  }
+
+  lastChange(session: string, turn: number, path: string): ChangeRow | undefined {
+    const sql = "SELECT * FROM changes WHERE session = ? AND turn = ? AND path = ? ORDER BY id DESC LIMIT 1";
+    return this.#query<ChangeRow>(sql, session, turn, path)[0];
+  }
+
+  /** The latest turn in which the agent changed something. */
+  lastTurn(session: string): number | undefined {
+    const sql =
+      "SELECT turn AS value FROM changes WHERE session = ? AND turn >= 0 AND byAgent ORDER BY turn DESC LIMIT 1";
+    return this.#column<number>(sql, session)[0];
+  }
+
+  addChange(session: string, change: Omit<ChangeRow, "id">): void {
+    const { turn, workspace, path, before, after, byAgent } = change;
+    const sql = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)";
+    this.#query(sql, session, turn, workspace, path, before, after, byAgent, Date.now());
+  }
+
+  deleteChange(id: number): void {
+    this.#query("DELETE FROM changes WHERE id = ?", id);
+  }
+
+  deleteChanges(session: string, first = Number.MIN_SAFE_INTEGER, last = Number.MAX_SAFE_INTEGER): void {
+    this.#query("DELETE FROM changes WHERE session = ? AND turn BETWEEN ? AND ?", session, first, last);
+  }
+
+  /** Every state that some change could go back to, with the time of the latest such change. */
+  earlierStates(): { state: string; at: number }[] {
+    return this.#query("SELECT before AS state, max(at) AS at FROM changes WHERE byAgent GROUP BY before");
+  }
+
+  blobSizes(): { hash: string; size: number }[] {
+    return this.#query("SELECT hash, length(bytes) AS size FROM blobs");
+  }
+
+  /** How often blobs have been deleted. Whoever counts on a blob that nothing refers to yet compares this. */
+  sweepCount(): number {
+    return this.#column<number>("SELECT count AS value FROM sweeps")[0]!;
+  }
+
+  deleteBlobs(hashes: Iterable<string>): void {
+    for (const hash of hashes) this.#query("DELETE FROM blobs WHERE hash = ?", hash);
+    this.#query("UPDATE sweeps SET count = count + 1");
+  }
+
+  bytesUsed(): number {
+    return this.#column<number>(`
+      SELECT (page_count - freelist_count) * page_size AS value
+      FROM pragma_page_count, pragma_freelist_count, pragma_page_size`)[0]!;
+  }
+
+  /** Gives free pages, and with them what was deleted, back to the disk. */
+  shrink(): void {
+    this.#db.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+}
