@@ -1,8 +1,7 @@
 // The tables of `checkpoints.db`. What the rows mean is explained in `checkpoints/mod.ts`.
 
 import { join } from "node:path";
-import type { DatabaseSync, StatementSync } from "node:sqlite";
-import { openDatabase } from "./database.ts";
+import { type Database, openDatabase } from "./database.ts";
 
 const MIGRATIONS = [`
   CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, bytes BLOB NOT NULL);
@@ -28,40 +27,25 @@ export interface ChangeRow {
   byAgent: 0 | 1;
 }
 
-type Value = string | number | Uint8Array;
-
 export const checkpointsPath = (home: string): string => join(home, "checkpoints.db");
 
 export class CheckpointStore implements Disposable {
-  readonly #db: DatabaseSync;
-  readonly #statements = new Map<string, StatementSync>();
+  readonly #db: Database;
 
   constructor(home: string) {
     this.#db = openDatabase(checkpointsPath(home), MIGRATIONS);
   }
 
   [Symbol.dispose](): void {
-    this.#db.close();
+    this.#db[Symbol.dispose]();
   }
 
-  #query<Row>(sql: string, ...values: Value[]): Row[] {
-    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#db.prepare(sql));
-    return this.#statements.get(sql)!.all(...values) as Row[];
-  }
-
-  #column<T>(sql: string, ...values: Value[]): T[] {
-    return this.#query<{ value: T }>(sql, ...values).map((row) => row.value);
+  #column<T>(sql: string, ...values: (string | number)[]): T[] {
+    return this.#db.all<{ value: T }>(sql, ...values).map((row) => row.value);
   }
 
   transaction<T>(work: () => T): T {
-    this.#db.exec("BEGIN IMMEDIATE");
-    try {
-      const result = work();
-      this.#db.exec("COMMIT");
-      return result;
-    } finally {
-      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
-    }
+    return this.#db.transaction(work);
   }
 
   blob(hash: string): Uint8Array | undefined {
@@ -69,12 +53,12 @@ export class CheckpointStore implements Disposable {
   }
 
   hasBlob(hash: string): boolean {
-    return this.#query("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
+    return this.#db.all("SELECT 1 FROM blobs WHERE hash = ?", hash).length > 0;
   }
 
   addBlob(hash: string, bytes: Uint8Array): void {
     // An empty array would be bound as NULL.
-    this.#query("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''))", hash, bytes);
+    this.#db.run("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''))", hash, bytes);
   }
 
   /** The tree that any session last saw at `root`. */
@@ -83,19 +67,19 @@ export class CheckpointStore implements Disposable {
   }
 
   snapshots(): { root: string; tree: string; at: number }[] {
-    return this.#query("SELECT root, tree, at FROM snapshots");
+    return this.#db.all("SELECT root, tree, at FROM snapshots");
   }
 
   deleteSnapshot(root: string): void {
-    this.#query("DELETE FROM snapshots WHERE root = ?", root);
+    this.#db.run("DELETE FROM snapshots WHERE root = ?", root);
   }
 
   deleteUnusedSnapshots(): void {
-    this.#query("DELETE FROM snapshots WHERE root NOT IN (SELECT workspace FROM changes)");
+    this.#db.run("DELETE FROM snapshots WHERE root NOT IN (SELECT workspace FROM changes)");
   }
 
   setSnapshot(root: string, tree: string): void {
-    this.#query("REPLACE INTO snapshots VALUES (?, ?, ?)", root, tree, Date.now());
+    this.#db.run("REPLACE INTO snapshots VALUES (?, ?, ?)", root, tree, Date.now());
   }
 
   watch(session: string): string | undefined {
@@ -103,26 +87,26 @@ export class CheckpointStore implements Disposable {
   }
 
   watches(): { session: string; watch: string; at: number }[] {
-    return this.#query("SELECT session, watch, at FROM watches");
+    return this.#db.all("SELECT session, watch, at FROM watches");
   }
 
   setWatch(session: string, watch: string): void {
-    this.#query("REPLACE INTO watches VALUES (?, ?, ?)", session, watch, Date.now());
+    this.#db.run("REPLACE INTO watches VALUES (?, ?, ?)", session, watch, Date.now());
   }
 
   deleteWatch(session: string): void {
-    this.#query("DELETE FROM watches WHERE session = ?", session);
+    this.#db.run("DELETE FROM watches WHERE session = ?", session);
   }
 
   /** The changes of the turns from `first` to `last`, oldest first. */
   changes(session: string, first: number, last = Number.MAX_SAFE_INTEGER): ChangeRow[] {
     const sql = "SELECT * FROM changes WHERE session = ? AND turn BETWEEN ? AND ? ORDER BY turn, id";
-    return this.#query(sql, session, first, last);
+    return this.#db.all(sql, session, first, last);
   }
 
   lastChange(session: string, turn: number, path: string): ChangeRow | undefined {
     const sql = "SELECT * FROM changes WHERE session = ? AND turn = ? AND path = ? ORDER BY id DESC LIMIT 1";
-    return this.#query<ChangeRow>(sql, session, turn, path)[0];
+    return this.#db.all<ChangeRow>(sql, session, turn, path)[0];
   }
 
   /** The latest turn in which the agent changed something. */
@@ -135,24 +119,24 @@ export class CheckpointStore implements Disposable {
   addChange(session: string, change: Omit<ChangeRow, "id">): void {
     const { turn, workspace, path, before, after, byAgent } = change;
     const sql = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)";
-    this.#query(sql, session, turn, workspace, path, before, after, byAgent, Date.now());
+    this.#db.run(sql, session, turn, workspace, path, before, after, byAgent, Date.now());
   }
 
   deleteChange(id: number): void {
-    this.#query("DELETE FROM changes WHERE id = ?", id);
+    this.#db.run("DELETE FROM changes WHERE id = ?", id);
   }
 
   deleteChanges(session: string, first = Number.MIN_SAFE_INTEGER, last = Number.MAX_SAFE_INTEGER): void {
-    this.#query("DELETE FROM changes WHERE session = ? AND turn BETWEEN ? AND ?", session, first, last);
+    this.#db.run("DELETE FROM changes WHERE session = ? AND turn BETWEEN ? AND ?", session, first, last);
   }
 
   /** Every state that some change could go back to, with the time of the latest such change. */
   earlierStates(): { state: string; at: number }[] {
-    return this.#query("SELECT before AS state, max(at) AS at FROM changes WHERE byAgent GROUP BY before");
+    return this.#db.all("SELECT before AS state, max(at) AS at FROM changes WHERE byAgent GROUP BY before");
   }
 
   blobSizes(): { hash: string; size: number }[] {
-    return this.#query("SELECT hash, length(bytes) AS size FROM blobs");
+    return this.#db.all("SELECT hash, length(bytes) AS size FROM blobs");
   }
 
   /** How often blobs have been deleted. Whoever counts on a blob that nothing refers to yet compares this. */
@@ -161,8 +145,8 @@ export class CheckpointStore implements Disposable {
   }
 
   deleteBlobs(hashes: Iterable<string>): void {
-    for (const hash of hashes) this.#query("DELETE FROM blobs WHERE hash = ?", hash);
-    this.#query("UPDATE sweeps SET count = count + 1");
+    for (const hash of hashes) this.#db.run("DELETE FROM blobs WHERE hash = ?", hash);
+    this.#db.run("UPDATE sweeps SET count = count + 1");
   }
 
   bytesUsed(): number {
