@@ -1,0 +1,82 @@
+// Learns a server's quirks from its refusals, since no table knows every server. Each lesson applies at most once.
+
+import type { ModelTarget } from "../../protocol/model.ts";
+import type { Quirks } from "../../protocol/quirks.ts";
+import type { Context } from "../../protocol/transcript.ts";
+import type { ModelError } from "./errors.ts";
+
+export interface Lesson {
+  quirks: Quirks;
+  /** For the user, if the change costs them something. */
+  notice?: string;
+}
+
+const NO_IMAGES = /image|vision|multi-?modal|mmproj|content.{0,20}(must be|should be|expected) a (valid )?string/i;
+const NO_TOOLS =
+  /(does not|doesn't) support tools|tools?( use| calling)? (is|are) not supported|that support tool use|--jinja|--enable-auto-tool-choice/i;
+const ALTERNATE = /must alternate|unexpected role 'user' after|last role user or tool/i;
+const OUTPUT_LIMIT =
+  /max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|max_tokens.{0,40}(?:less than or equal to `?|\[1, )(\d+)/;
+
+/** Fields that a request can do without, and the words that a refusal has for each. */
+const OPTIONAL: [field: string, named: RegExp, setting?: "temperature" | "effort"][] = [
+  ["stream_options", /stream_options/],
+  ["cache_control", /cache_control/],
+  ["include", /encrypted[_ ]content is not supported|['"]include['"]/i],
+  ["store", /\bstore\b/],
+  ["temperature", /temperature/i, "temperature"],
+  ["reasoning_effort", /reasoning[_ ]effort/i, "effort"],
+  ["reasoning", /reasoning\.(effort|summary)|['"]reasoning['"]/, "effort"],
+  ["output_config", /output_config|effort/, "effort"],
+  ["thinking", /thinking/, "effort"],
+  ["think", /support thinking|think value/, "effort"],
+];
+
+function* lessons(said: string, sent: object, target: ModelTarget, context: Context): Generator<Lesson> {
+  const { model, format, quirks = {} } = target;
+  const omit = (field: string) => ({ omit: [...new Set([...quirks.omit ?? [], field])] });
+  const isSent = (field: string) => (sent as Record<string, unknown>)[field] !== undefined;
+
+  const limit = OUTPUT_LIMIT.exec(said)?.slice(1).find(Boolean);
+  if (limit) yield { quirks: { max_output: Number(limit) } };
+  if (/max_(completion_)?tokens['"]? is too large/.test(said) && format === "chat") {
+    yield { quirks: omit(quirks.max_tokens_field ?? "max_tokens") };
+  } else if (/max_completion_tokens/.test(said) && format === "chat") {
+    if (isSent("max_tokens")) yield { quirks: { max_tokens_field: "max_completion_tokens" } };
+    else if (isSent("max_completion_tokens")) yield { quirks: { max_tokens_field: "max_tokens" } };
+  }
+  if (/reasoning_content.{0,60}(missing|must be passed)|missing.{0,20}reasoning_content/i.test(said)) {
+    yield { quirks: { replay_reasoning: "always" } };
+  } else if (/messages.{0,200}reasoning|reasoning_(content|details)/.test(said)) {
+    yield { quirks: { replay_reasoning: "never" } };
+  }
+  if (/tool call id.{0,80}length of 9/i.test(said)) yield { quirks: { short_ids: true } };
+  if (ALTERNATE.test(said)) yield { quirks: { alternate_roles: true } };
+  if (NO_TOOLS.test(said) && context.tools.length) {
+    const notice = `${model} has no tool calling on this server, so its tools are described in the prompt instead.`;
+    yield { quirks: { native_tools: false }, notice };
+  }
+  if (NO_IMAGES.test(said) && context.messages.some((message) => "images" in message && message.images?.length)) {
+    const notice = `${model} cannot see the images in this conversation, so they are left out. ` +
+      "To use images, choose a model with vision.";
+    yield { quirks: { vision: false }, notice };
+  }
+  if (/adaptive thinking is not supported|thinking[_ ]level is not supported|tag 'adaptive'/i.test(said)) {
+    yield { quirks: { thinking: "budget" } };
+  }
+  if (/think value/.test(said)) yield { quirks: { thinking: "switch" } };
+  for (const [field, named, setting] of OPTIONAL) {
+    if (!isSent(field) || !named.test(said)) continue;
+    const value = setting && target[setting];
+    const notice = value === undefined ? undefined : `${model} does not take ${setting} ${value}, so it is left out.`;
+    yield { quirks: omit(field), notice };
+  }
+}
+
+/** What to change after a refusal, if anything is left to try. `sent` holds the request's optional fields. */
+export function lessonFrom(error: ModelError, sent: object, target: ModelTarget, context: Context): Lesson | undefined {
+  const known: Record<string, unknown> = { ...target.quirks };
+  const isNew = ([name, value]: [string, unknown]) => JSON.stringify(known[name]) !== JSON.stringify(value);
+  if (error.fault === "key" || error.fault === "rate-limit" || error.fault === "quota") return undefined;
+  return lessons(error.said, sent, target, context).find(({ quirks }) => Object.entries(quirks).some(isNew));
+}

@@ -1,0 +1,111 @@
+// One try at one reply.
+
+import type { ModelTarget } from "../../protocol/model.ts";
+import type { AssistantMessage, Context } from "../../protocol/transcript.ts";
+import { isRecord, parseJsonOr } from "../../text/json.ts";
+import { Draft } from "./draft.ts";
+import { ModelError, streamError } from "./errors.ts";
+import type { Format } from "./format.ts";
+import { framer } from "./framing.ts";
+import type { KeptReplay } from "./history.ts";
+import type { ReplyOptions } from "./mod.ts";
+import { estimateTokens, type RequestBody } from "./request_body.ts";
+import { exchange } from "./transport.ts";
+
+/** Makes the function that reads a response's bytes into `draft`. It returns true at `[DONE]`. */
+export function replyReader(format: Format, target: ModelTarget, draft: Draft) {
+  const read = format.reader(draft);
+  let isDone = false, garbled = false;
+  const frames = framer((value) => {
+    if (value === "[DONE]") isDone = true;
+    else if (typeof value === "string") garbled ||= value.startsWith("{");
+    if (!isRecord(value)) return;
+    const error = value.error ?? (isRecord(value.response) ? value.response.error : undefined);
+    if (error || value.type === "error" || value.object === "error") throw streamError(target, error ?? value);
+    try {
+      read(value);
+    } catch {
+      garbled = true;
+    }
+  });
+  return {
+    feed: (bytes: Uint8Array) => (frames.feed(bytes), isDone),
+    end(): void {
+      frames.end();
+      // A lost piece could be part of a file's new content, so the rest is worth nothing.
+      const fault = garbled ? "sent a reply that cannot be read" : !draft.finish && "ended its reply before finishing";
+      if (fault) throw new ModelError("server", `${new URL(target.baseUrl).host} ${fault}.`);
+    },
+  };
+}
+
+/** Groq checks calls itself and answers a bad one with a 400. As a malformed call, the model gets to mend it. */
+function takeFailedCall(error: unknown, draft: Draft): void {
+  if (!(error instanceof ModelError) || !error.said.includes("tool_use_failed")) throw error;
+  const body = parseJsonOr(error.said, null), details = isRecord(body) && isRecord(body.error) ? body.error : body;
+  const { message, failed_generation: written = "" } = isRecord(details) ? details : {} as Record<string, unknown>;
+  const name = /(?:<function=|"name":\s*")([\w-]+)/.exec(String(written))?.[1] ?? "unknown";
+  draft.calls = [{ name, args: `The server refused this call (${message}): ${written}` }];
+  draft.finish = "stop";
+}
+
+function noAnswer(draft: Draft, model: string): ModelError {
+  if (draft.finish === "filtered") return new ModelError("request", `${model} declined to answer. Reword the request.`);
+  const what = draft.finish === "length"
+    ? "reached its output limit before answering. Raise max_tokens, or lower the effort."
+    : draft.reasoning.trim()
+    ? "sent reasoning but an empty answer."
+    : "sent an empty answer.";
+  return new ModelError("empty", `${model} ${what}`);
+}
+
+export async function attempt(
+  format: Format,
+  target: ModelTarget,
+  body: RequestBody,
+  context: Context,
+  { signal, report }: ReplyOptions,
+): Promise<AssistantMessage> {
+  const { provider, model, quirks } = target;
+  const draft = new Draft(format.inlineTags ?? quirks?.native_tools === false);
+  const reader = replyReader(format, target, draft), flush = () => draft.takeEvents().forEach((event) => report(event));
+  try {
+    await exchange(target, {
+      path: format.path(target),
+      headers: format.headers(target.apiKey),
+      body: body.extend(context.messages),
+      signal,
+      onBytes(bytes) {
+        const isDone = reader.feed(bytes);
+        flush();
+        return isDone;
+      },
+    });
+    reader.end();
+  } catch (error) {
+    takeFailedCall(error, draft);
+  }
+  const calls = draft.close(context.tools), { text, reasoning, thinkGap } = draft;
+  flush();
+  if (!calls.length && !text.trim()) throw noAnswer(draft, model);
+  if (draft.finish !== "stop" && !calls.length) {
+    const cause = draft.finish === "length" ? "the output limit (max_tokens)" : "the provider's content filter";
+    report({ type: "notice", level: "warning", message: `The reply was cut short by ${cause}.` });
+  }
+  body.tokens = draft.usage.promptTokens || body.tokens;
+  const usage = {
+    promptTokens: body.tokens,
+    completionTokens: draft.usage.completionTokens || estimateTokens(reasoning + text + calls.map(({ args }) => args)),
+    cachedTokens: draft.usage.cachedTokens ?? 0,
+    cacheWriteTokens: draft.usage.cacheWriteTokens ?? 0,
+  };
+  const message: AssistantMessage = { role: "assistant", text, calls, usage, provider, model };
+  if (reasoning.trim() || thinkGap !== undefined) message.reasoning = reasoning;
+  if (draft.replay || thinkGap !== undefined) {
+    message.replay = {
+      format: target.format,
+      data: { blocks: draft.replay, thinkGap, after: body.length } satisfies KeptReplay,
+    };
+  }
+  return message;
+}

@@ -1,0 +1,132 @@
+// What went wrong with a request, in one line that names the remedy. Servers agree on no codes, so this goes by wording.
+
+import type { ModelFailure, ModelTarget } from "../../protocol/model.ts";
+import { isRecord, parseJsonOr } from "../../text/json.ts";
+import { oneLine } from "../../text/printable.ts";
+import { requestedWait } from "./waits.ts";
+
+export type Endpoint = Pick<ModelTarget, "provider" | "baseUrl" | "apiKey"> & { model?: string };
+
+const KINDS = {
+  key: "refused",
+  url: "refused",
+  model: "unavailable",
+  request: "refused",
+  overflow: "overflow",
+  /** Out of credit: waiting does not help. */
+  quota: "unavailable",
+  connection: "unavailable",
+  certificate: "refused",
+  timeout: "unavailable",
+  "rate-limit": "unavailable",
+  server: "unavailable",
+  /** The stream was whole, but held no answer. */
+  empty: "unavailable",
+} satisfies Record<string, ModelFailure["kind"]>;
+export type Fault = keyof typeof KINDS;
+
+export class ModelError extends Error {
+  readonly failure: ModelFailure;
+
+  /** `said` is the server's own text. `wait` is how many seconds it asked for. */
+  constructor(readonly fault: Fault, message: string, readonly said = "", readonly wait?: number) {
+    super(message);
+    this.failure = { kind: KINDS[fault], message };
+  }
+}
+
+const OVERFLOW =
+  /prompt is too long|context[_ ](length|window|size|limit)|input token count.{0,40}exceeds|(input|prompt) (is )?too long|maximum prompt length|reduce the length of the messages|exceeded model token limit|request_too_large/i;
+const WRONG_KEY =
+  /api[_ ]key[_ ](is )?(not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key|authentication_error/i;
+const NO_MODEL =
+  /model[^.]{0,120}(not[_ ]found|not exist|not a valid|decommissioned|deprecated)|(unknown|invalid|no such)[_ ]model\b|"model: |models\/\S+ is not found|not a valid model/i;
+const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is too low/i;
+
+export function withoutKey(text: string, { apiKey }: Endpoint): string {
+  // A short key is a placeholder such as "ollama" or "x", and hiding that would garble the text.
+  const hidden = apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, "[key]") : text;
+  return hidden.replace(/\b(sk-|gsk_|AIza)[\w*-]{8,}/g, "[key]");
+}
+
+/** The message in any of the shapes that errors take. */
+function messageIn(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
+  if (Array.isArray(value)) return messageIn(value[0]);
+  if (!isRecord(value)) return undefined;
+  // OpenRouter wraps its upstream's error, and FastAPI names the field apart from the complaint.
+  const more = isRecord(value.metadata) ? value.metadata.raw : Array.isArray(value.loc) && value.loc.join(".");
+  const message = messageIn(value.error ?? value.message ?? value.detail ?? value.msg);
+  return message && typeof more === "string" ? `${message} (${more})` : message;
+}
+
+function summary(body: string): string {
+  if (!isWebPage(body)) return messageIn(parseJsonOr(body, body)) ?? body;
+  const title = /<(?:title|h1)[^>]{0,200}>([^<]{1,200})/i.exec(body)?.[1]?.trim();
+  return `a web page${title ? ` titled "${title}"` : ""}`;
+}
+
+const isWebPage = (body: string) => body.trimStart().startsWith("<");
+
+function faultOf(status: number, body: string): Fault {
+  if (status === 402 || NO_CREDIT.test(body)) return "quota";
+  if (status === 429) return "rate-limit";
+  if (status === 401 || WRONG_KEY.test(body)) return "key";
+  if (status === 413 || OVERFLOW.test(body)) return "overflow";
+  if (status >= 500 || status === 408 || status === 409) return "server";
+  if (status < 400 || isWebPage(body)) return "url";
+  if (NO_MODEL.test(body)) return "model";
+  if (status === 403) return "key";
+  return status === 404 || status === 405 ? "url" : "request";
+}
+
+export function httpError(endpoint: Endpoint, status: number, body: string, headers = new Headers()): ModelError {
+  const { baseUrl, model, apiKey } = endpoint, { host } = new URL(baseUrl);
+  const said = withoutKey(body, endpoint), fault = faultOf(status, said);
+  const moved = status >= 300 && status < 400 && headers.get("location");
+  const text = oneLine(moved ? withoutKey(`moved to ${moved}`, endpoint) : summary(said), 400).replace(/\.$/, "");
+  const detail = `(HTTP ${status}${text && `: ${text}`})`;
+  const messages: Partial<Record<Fault, string>> = {
+    key: `${host} ${apiKey ? "refused the API key" : "needs an API key"} ${detail}. ` +
+      "Check the key, or set one with `hubble provider add`.",
+    url: `Wrong URL: there is no model API at ${baseUrl} ${detail}. Check the base URL; most end in /v1.`,
+    model: `${host} has no model "${model}" ${detail}. \`hubble models\` lists the ones it has.`,
+    overflow: `The conversation is too long for ${model} ${detail}.`,
+    quota: `The account at ${host} is out of credit ${detail}. Add credit, or choose another provider.`,
+    "rate-limit": `${host} is limiting the rate of requests ${detail}.`,
+    server: `${host} failed ${detail}.`,
+  };
+  const message = messages[fault] ?? `${host} refused the request ${detail}.`;
+  return new ModelError(fault, message, said, requestedWait(status, headers, said));
+}
+
+/** An error that came inside a 200 is classed as the status that it stands for. */
+export function streamError(endpoint: Endpoint, error: unknown): ModelError {
+  const body = JSON.stringify(error);
+  const code = isRecord(error)
+    ? [error.code, error.status_code, error.status].map(Number).find((n) => n >= 400 && n < 600)
+    : 0;
+  const guess = /rate[_ ]limit/i.test(body) ? 429 : /invalid_(request|prompt)/.test(body) ? 400 : 500;
+  return httpError(endpoint, code || guess, body);
+}
+
+/** For what `fetch` throws. */
+export function networkError(endpoint: Endpoint, error: unknown): ModelError {
+  const { host } = new URL(endpoint.baseUrl);
+  let chain = "";
+  for (let link = error; link instanceof Error; link = link.cause) chain += `: ${link.message}`;
+  const text = withoutKey(chain, endpoint), cause = oneLine(text.split(": ").at(-1)!, 200);
+  if (/certificate/i.test(text)) {
+    const remedy = "If a proxy or a private authority signs it, set NODE_EXTRA_CA_CERTS to that authority's PEM file.";
+    return new ModelError("certificate", `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
+  }
+  if (/corrupt message|invalid HTTP version/i.test(text)) {
+    const other = endpoint.baseUrl.startsWith("https") ? "http" : "https";
+    return new ModelError("url", `Wrong URL: ${host} does not speak that protocol. Try ${other}:// in the base URL.`);
+  }
+  if (!/\(Connect\)|Requires net access/.test(text)) {
+    return new ModelError("server", `The connection to ${host} broke (${cause}).`);
+  }
+  const remedy = /dns error/.test(text) ? "Check the name in the base URL, and the network." : "Is the server running?";
+  return new ModelError("connection", `Cannot connect to ${host} (${cause}). ${remedy}`);
+}

@@ -1,0 +1,104 @@
+// Makes a transcript acceptable to one server. What a message becomes depends only on the messages before it,
+// so a longer history never changes the start of a request.
+
+import type { ModelTarget } from "../../protocol/model.ts";
+import type { AssistantMessage, Image, Message, Prefix, ToolCall } from "../../protocol/transcript.ts";
+import { isRecord, parseJsonOr } from "../../text/json.ts";
+import type { Format, Turn, WireCall, WireResult } from "./format.ts";
+import { wireName } from "./names.ts";
+import { callAsText, resultAsText, toolsAsText } from "./text_calls.ts";
+
+/** The `replay.data` of a reply. */
+export interface KeptReplay {
+  /** What the format's reader kept. */
+  blocks?: unknown;
+  thinkGap?: string;
+  /** How many bytes of prefix and history the request had. */
+  after: number;
+}
+
+/** JSON that no server refuses for a lone surrogate. */
+export function wireJson(value: unknown): string {
+  return JSON.stringify(value, (_, item) => typeof item === "string" ? item.toWellFormed() : item);
+}
+
+export function wirePrefix({ system, tools }: Prefix, { quirks }: ModelTarget): Prefix {
+  const named = tools.map((tool) => ({ ...tool, name: wireName(tool.name) }));
+  if (quirks?.native_tools !== false || !tools.length) return { system, tools: named };
+  return { system: `${system}\n\n${toolsAsText(named)}`, tools: [] };
+}
+
+/** Servers parse replayed arguments, and refuse the request if they are not an object. */
+function wireArgs({ args, cutOff }: ToolCall): string {
+  if (cutOff || !args.trim()) return "{}";
+  const value = parseJsonOr(args, undefined);
+  if (!isRecord(value)) return wireJson({ INVALID_JSON: args });
+  return /\\ud[89a-f]/i.test(args) ? wireJson(value) : args;
+}
+
+/** Makes the function that turns each next stretch of one history into turns, lazily. */
+export function historyAdapter(
+  format: Format,
+  target: ModelTarget,
+  hasTools: boolean,
+  isSignatureValid: (message: AssistantMessage, kept: KeptReplay) => boolean,
+) {
+  const { quirks = {} } = target;
+  const wireIds = new Map<string, string>();
+  let lastRole: Turn["role"] = "assistant";
+
+  function withImages(text: string, images: Image[] = []) {
+    if (quirks.vision !== false || !images.length) return { text, images };
+    return { text: `${text}\n[An image was left out: this model cannot see it.]`, images: [] };
+  }
+
+  function assistantTurn(message: AssistantMessage): Turn {
+    const isOwn = message.provider === target.provider && message.model === target.model;
+    const calls = message.calls.map((call): WireCall => {
+      const keepsId = isOwn && (!quirks.short_ids || /^[a-z\d]{9}$/i.test(call.wireId));
+      wireIds.set(call.id, keepsId ? call.wireId : call.id);
+      return { id: wireIds.get(call.id)!, name: wireName(call.name), args: wireArgs(call) };
+    });
+    const kept = isOwn && message.replay?.format === target.format ? message.replay.data as KeptReplay : undefined;
+    const { reasoning = "" } = message, asText = hasTools ? [] : calls.map(callAsText);
+    const thought = kept?.thinkGap === undefined ? "" : `<think>${reasoning}</think>${kept.thinkGap}`;
+    const text = [thought + message.text, ...asText].filter((part) => part.trim()).join("\n");
+    if (asText.length) return { role: "assistant", text, reasoning, calls: [] };
+    const replay = kept && isSignatureValid(message, kept) ? kept.blocks : undefined;
+    return { role: "assistant", text: text || (calls.length ? "" : "(no reply)"), reasoning, calls, replay };
+  }
+
+  function resultTurns(results: WireResult[]): Turn[] {
+    const images = results.flatMap((result) => result.images);
+    if (!hasTools) return [{ role: "user", text: results.map(resultAsText).join("\n"), images }];
+    if (format.imagesInResults || !images.length) return [{ role: "tool", results }];
+    return [{ role: "tool", results }, { role: "user", text: "The images from those tool results:", images }];
+  }
+
+  function* plainTurns(messages: Message[]): Generator<Turn> {
+    let results: WireResult[] = [];
+    for (const [i, message] of messages.entries()) {
+      if (message.role === "assistant") yield assistantTurn(message);
+      else if (message.role === "user") {
+        yield { role: "user", ...withImages(message.text.trim() ? message.text : "(no text)", message.images) };
+      } else {
+        const { callId, name, text, images, isError } = message;
+        const content = withImages(text.trim() ? text : "(no output)", images);
+        results.push({ id: wireIds.get(callId) ?? callId, name: wireName(name), isError, ...content });
+        if (messages[i + 1]?.role === "tool") continue;
+        yield* resultTurns(results);
+        results = [];
+      }
+    }
+  }
+
+  return function* (messages: Message[]): Generator<Turn> {
+    for (const turn of plainTurns(messages)) {
+      if (quirks.alternate_roles && turn.role === "user" && lastRole !== "assistant") {
+        yield { role: "assistant", text: "Noted.", reasoning: "", calls: [] };
+      }
+      lastRole = turn.role;
+      yield turn;
+    }
+  };
+}
