@@ -1,0 +1,34 @@
+export const MAX_NAMES = 300;
+/** Below the size at which the pipeline would cut the middle out of a result. */
+export const MAX_CHARS = 25_000;
+
+/**
+ * The first names in sorted order, out of any number. `accepts` is costly, so only a name that would be shown meets it.
+ * That is why the rest are not counted: a count would include names that the model may not learn of.
+ */
+export class Shortlist {
+  #names: string[] = [];
+  #unchecked: string[] = [];
+
+  constructor(private accepts: (name: string) => boolean) {}
+
+  offer(name: string): void {
+    if (this.#names.length > MAX_NAMES && name > this.#names[MAX_NAMES]!) return;
+    if (this.#unchecked.push(name) >= MAX_NAMES * 10) this.#settle();
+  }
+
+  render(show: (name: string) => string, remedy: string): string {
+    this.#settle();
+    let room = MAX_CHARS;
+    const lines = this.#names.slice(0, MAX_NAMES).map(show).filter((line) => (room -= line.length + 1) > 0);
+    if (lines.length < this.#names.length) lines.push(`[Only the first ${lines.length} are shown. ${remedy}]`);
+    return lines.join("\n");
+  }
+
+  #settle(): void {
+    const accepted = new Set(this.#names);
+    const sorted = this.#names.concat(this.#unchecked).sort().values();
+    this.#names = sorted.filter((name) => accepted.has(name) || this.accepts(name)).take(MAX_NAMES + 1).toArray();
+    this.#unchecked = [];
+  }
+}

@@ -1,0 +1,31 @@
+import * as v from "valibot";
+import { fileEffect } from "./file_effect.ts";
+import { defineTool } from "./tool.ts";
+
+export const grepTool = defineTool({
+  name: "grep",
+  description: "Search file contents with a ripgrep regex; gives path:line:text. glob narrows the files, such as *.py. " +
+    "Skips ignored files.",
+  args: v.object({
+    pattern: v.string(),
+    path: v.optional(v.string()),
+    glob: v.optional(v.string()),
+    ignore_case: v.optional(v.boolean()),
+    files_only: v.optional(v.boolean()),
+  }),
+  summary: ({ pattern, path }) => path ? `${pattern} in ${path}` : pattern,
+  parallel: true,
+  plan({ pattern, path = ".", glob, ignore_case, files_only }, { policy, signal }) {
+    const root = fileEffect("read", path, policy);
+    return {
+      effects: [root],
+      async run() {
+        const { findFiles, findLines } = await import("../search/find.ts");
+        const matching = ["--crlf", ignore_case ? "--ignore-case" : "--case-sensitive", `--regexp=${pattern}`];
+        const scope = { root, glob, policy, signal };
+        const text = await (files_only ? findFiles(scope, ["--files-with-matches", ...matching]) : findLines(scope, matching));
+        return { text: text || "No matches. Ignored and binary files are skipped." };
+      },
+    };
+  },
+});

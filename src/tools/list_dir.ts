@@ -1,0 +1,31 @@
+import * as v from "valibot";
+import { fileEffect } from "./file_effect.ts";
+import { defineTool } from "./tool.ts";
+
+const MARKS = { file: "", folder: "/", link: "@" };
+
+export const listDirTool = defineTool({
+  name: "list_dir",
+  description: "List a folder, ignored files included. Folders end in /, links in @.",
+  args: v.object({ path: v.optional(v.string()) }),
+  summary: ({ path }) => path || ".",
+  parallel: true,
+  plan({ path = "." }, { policy, files }) {
+    const effect = fileEffect("read", path, policy);
+    return {
+      effects: [effect],
+      async run() {
+        const [{ Shortlist }, { visibility }, entries] = await Promise.all([
+          import("../search/shortlist.ts"),
+          import("../search/visibility.ts"),
+          files.list(effect.path),
+        ]);
+        const marks = new Map(entries.map(({ name, kind }) => [name, MARKS[kind]]));
+        const names = new Shortlist(visibility(effect, policy));
+        for (const name of marks.keys()) names.offer(name);
+        const text = names.render((name) => name + marks.get(name), "Use glob to find the ones you need.");
+        return { text: text || "The folder is empty." };
+      },
+    };
+  },
+});
