@@ -1,5 +1,10 @@
 import type { WireFormat } from "../../../protocol/model.ts";
 import type { Format } from "../format.ts";
+import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
+import { gemini } from "./gemini.ts";
+import { ollama } from "./ollama.ts";
+import { responses } from "./responses.ts";
 
-export const FORMATS = { chat } as unknown as Record<WireFormat, Format>;
+/** Each format's events and replay data are its own affair, so their types end here. */
+export const FORMATS = { chat, responses, anthropic, gemini, ollama } as Record<WireFormat, Format>;
