@@ -1,6 +1,7 @@
 import { netChanges, shownPath } from "./changes.ts";
+import type { SessionRef } from "./journal.ts";
 import { hashOf, kindOf, type Reading, readState, targetOf } from "./state.ts";
-import { openSettled, type SessionRef } from "./undo.ts";
+import { openSettled } from "./undo.ts";
 
 /** A side is null where there was no file. One that is not text is a line that describes it. */
 export interface FileDiff {

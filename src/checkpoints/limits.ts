@@ -12,3 +12,6 @@ export const MAX_SCAN_BYTES = 768 * MB;
 export const MAX_STORE_BYTES = 2048 * MB;
 
 export const inMegabytes = (bytes: number): string => `${bytes / MB} MB`;
+
+/** Looking at up to this many entries on each side of every command goes unnoticed. */
+export const SMALL_TREE = 2000;

@@ -3,10 +3,10 @@
 import { dirname } from "node:path";
 import { isInside, lstatOrNull } from "../platform/paths.ts";
 import type { Policy } from "../protocol/policy.ts";
-import { CheckpointStore } from "../store/checkpoints.ts";
 import { changedFiles } from "./changes.ts";
 import { enforceCap } from "./cleanup.ts";
-import * as journals from "./journal.ts";
+import { Journal, type SessionRef } from "./journal.ts";
+import { SMALL_TREE } from "./limits.ts";
 import type { Scope, Watch } from "./watch.ts";
 
 export interface Checkpoints extends Disposable {
@@ -19,9 +19,6 @@ export interface Checkpoints extends Disposable {
   /** `changed` is relative to the workspace. */
   endTurn(turn: number): Promise<{ changed: string[]; warnings: string[] }>;
 }
-
-/** Up to this many entries, a scan on each side of every command goes unnoticed. */
-const SMALL_TREE = 2000;
 
 /** A larger tree is scanned again before a command once this long has passed, which keeps scans to about 2%. */
 const RESCAN_MS_PER_ENTRY = 0.2;
@@ -42,7 +39,7 @@ function withMissingFolders(path: string): string[] {
 }
 
 class Recorder implements Checkpoints {
-  readonly #journal: journals.Journal;
+  readonly #journal: Journal;
   readonly #scope: Scope;
   readonly #warned = new Set<string>();
   /** The paths that each write in progress may change. */
@@ -51,21 +48,20 @@ class Recorder implements Checkpoints {
   #heartbeat?: ReturnType<typeof setInterval>;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(home: string, policy: Policy, sessionId: string) {
-    this.#journal = journals.newJournal(new CheckpointStore(home), sessionId);
+  constructor(session: SessionRef, policy: Policy) {
+    this.#journal = new Journal(session);
     this.#scope = scopeOf(policy);
   }
 
   [Symbol.dispose](): void {
     clearInterval(this.#heartbeat);
-    this.#journal.store[Symbol.dispose]();
+    this.#journal[Symbol.dispose]();
   }
 
   beforeWrite(turn: number, path: string): Promise<void> {
     return this.#step(turn, async (watch) => {
-      const paths = withMissingFolders(path), readings = await journals.readStates(paths);
-      this.#journal.store.transaction(() => {
-        for (const [path, reading] of readings) journals.observe(this.#journal, watch, path, reading);
+      const paths = withMissingFolders(path);
+      await this.#journal.observe(watch, paths, "before", () => {
         watch.writing.push(...paths);
         this.#save(watch, Date.now());
       });
@@ -75,10 +71,9 @@ class Recorder implements Checkpoints {
 
   afterWrite(turn: number, path: string): Promise<void> {
     return this.#step(turn, async (watch) => {
-      const paths = this.#writes.get(path) ?? [path], readings = await journals.readStates(paths);
+      const paths = this.#writes.get(path) ?? [path];
       this.#writes.delete(path);
-      this.#journal.store.transaction(() => {
-        for (const [path, reading] of readings) journals.observe(this.#journal, watch, path, reading, true);
+      await this.#journal.observe(watch, paths, "after", () => {
         watch.writing = watch.writing.filter((path) => !paths.includes(path));
         this.#save(watch);
       });
@@ -87,9 +82,9 @@ class Recorder implements Checkpoints {
 
   beforeCommand(turn: number): Promise<void> {
     return this.#step(turn, async (watch) => {
-      const size = journals.scanSize(this.#journal, watch), age = Date.now() - (watch.scannedAt ?? 0);
+      const size = this.#journal.scanCost(watch), age = Date.now() - (watch.scannedAt ?? 0);
       const mustScan = size <= SMALL_TREE || age > size * RESCAN_MS_PER_ENTRY;
-      if (mustScan) await journals.catchUp(this.#journal, watch, true);
+      if (mustScan) await this.#journal.catchUp(watch, true);
       watch.commandRan = true;
       // Straight after a scan, whatever changes is the command's, however the file system's clock is set.
       this.#save(watch, mustScan ? 0 : Date.now());
@@ -101,9 +96,9 @@ class Recorder implements Checkpoints {
   afterCommand(turn: number): Promise<void> {
     return this.#step(turn, async (watch) => {
       if (--this.#commands === 0) this.#heartbeat = void clearInterval(this.#heartbeat);
-      if (journals.scanSize(this.#journal, watch) > SMALL_TREE) return this.#save(watch);
+      if (this.#journal.scanCost(watch) > SMALL_TREE) return this.#save(watch);
       extendSpan(watch, Infinity);
-      await journals.catchUp(this.#journal, watch, true);
+      await this.#journal.catchUp(watch, true);
       watch.commandRan = this.#commands > 0;
       if (watch.commandRan || this.#writes.size) this.#save(watch, 0);
     });
@@ -111,14 +106,15 @@ class Recorder implements Checkpoints {
 
   endTurn(turn: number): Promise<{ changed: string[]; warnings: string[] }> {
     return this.#inOrder(async () => {
-      const { store, sessionId, tooLarge } = this.#journal;
-      await journals.closeWatch(this.#journal);
+      const { store, sessionId, scanners } = this.#journal;
+      this.#writes.clear();
+      await this.#journal.closeWatch();
       const warnings = [];
-      for (const [root, limit] of tooLarge) {
-        if (this.#warned.has(root)) continue;
+      for (const [root, { tooLarge }] of scanners) {
+        if (!tooLarge || this.#warned.has(root)) continue;
         this.#warned.add(root);
         warnings.push(
-          `Undo does not cover what commands change in ${root}: it has ${limit}. ` +
+          `Undo does not cover what commands change in ${root}: it has ${tooLarge}. ` +
             "Start Hubble in a smaller folder, or list the bulk in .gitignore. Edits by the file tools are covered.",
         );
       }
@@ -137,9 +133,9 @@ class Recorder implements Checkpoints {
 
   #step(turn: number, work: (watch: Watch) => Promise<void>): Promise<void> {
     return this.#inOrder(async () => {
-      let watch = journals.loadWatch(this.#journal);
+      let watch = this.#journal.loadWatch();
       if (watch?.turn !== turn || JSON.stringify(watch.scope) !== JSON.stringify(this.#scope)) {
-        await journals.closeWatch(this.#journal, watch);
+        await this.#journal.closeWatch(watch);
         watch = { turn, scope: this.#scope, trees: {}, known: {}, writing: [], commandRan: false, spans: [] };
       }
       if (this.#isAtWork()) extendSpan(watch, Date.now() + LEASE_MS);
@@ -157,12 +153,12 @@ class Recorder implements Checkpoints {
     if (startingAt !== undefined && !continues) watch.spans.push([startingAt, 0]);
     extendSpan(watch, Date.now() + (startingAt !== undefined || this.#isAtWork() ? LEASE_MS : 0));
     if (!watch.commandRan && !watch.writing.length) watch.spans = [];
-    journals.saveWatch(this.#journal, watch);
+    this.#journal.saveWatch(watch);
   }
 
   #beat(): void {
     this.#inOrder(() => {
-      const watch = journals.loadWatch(this.#journal);
+      const watch = this.#journal.loadWatch();
       if (watch && this.#commands) this.#save(watch);
     }).catch(() => {/* The step after the command meets the same fault, and can report it. */});
   }
@@ -173,6 +169,6 @@ function extendSpan(watch: Watch, end: number): void {
   if (span) span[1] = end;
 }
 
-export function openCheckpoints(options: { home: string; policy: Policy; sessionId: string }): Checkpoints {
-  return new Recorder(options.home, options.policy, options.sessionId);
+export function openCheckpoints(options: SessionRef & { policy: Policy }): Checkpoints {
+  return new Recorder(options, options.policy);
 }

@@ -1,70 +1,74 @@
-// Takes a snapshot of a folder. It lists only folders, and reads only files, whose stamps differ from the last one's.
+// Takes snapshots of one root, each at the cost of what has changed since the one before.
 
-import { sep } from "node:path";
-import { credentialStores, isSecretFile } from "../gate/secret_files.ts";
-import { lstatOrNull, realPath, userHome } from "../platform/paths.ts";
 import type { CheckpointStore } from "../store/checkpoints.ts";
-import { type IgnoreRules, isIgnored, rulesAbove, withRulesIn } from "./ignore_rules.ts";
-import { inMegabytes, MAX_ENTRIES, MAX_SCAN_BYTES } from "./limits.ts";
-import { hashOf, isMangled, kindOf, readFile, stampOf, type State, stateWithoutReading, unsaved } from "./state.ts";
-import { saveTree, statesOf, type Tree } from "./tree.ts";
+import { SMALL_TREE } from "./limits.ts";
+import { Notifier } from "./notifier.ts";
+import { hashOf, readFile } from "./state.ts";
+import { loadTree, saveTree, type Tree } from "./tree.ts";
+import { TooLarge, type Walk, walkRoot } from "./walk.ts";
+import type { Scope } from "./watch.ts";
 
-export interface ScanOptions {
-  root: string;
-  stateDir: string;
-  allowSecretFiles: boolean;
-  previous: Tree | undefined;
-  /** Go on saving what `previous` saved, so that a command cannot hide a change by editing `.gitignore`. */
-  keepSaved: boolean;
+/** Other processes wait while a batch is written. */
+const BATCH_FILES = 2000, BATCH_BYTES = 16 * 1024 * 1024;
+
+export class Scanner implements Disposable {
+  /** The limit that the root has hit. This process does not try it again. */
+  tooLarge?: string;
+  #tree?: Tree;
+  #notifier?: Notifier;
+  /** The tree since which the notifier has seen every change, and how many entries it then saved from a look. */
+  #notified?: { tree: Tree; looked: number };
+
+  constructor(private readonly store: CheckpointStore, private readonly root: string) {}
+
+  [Symbol.dispose](): void {
+    this.#notifier?.[Symbol.dispose]();
+  }
+
+  tree(id: string): Tree {
+    return this.#tree?.id === id ? this.#tree : this.#tree = loadTree(this.store, id);
+  }
+
+  /** About how many entries the next scan will look at. */
+  cost(id: string): number {
+    return this.#notified?.tree.id === id && this.#notifier?.isComplete ? this.#notified.looked : this.tree(id).size;
+  }
+
+  /** `turnSoFar` is the id of this turn's last snapshot. Gives undefined if the root is too large. */
+  async scan(scope: Scope, turnSoFar: string | undefined): Promise<Tree | undefined> {
+    if (this.tooLarge) return undefined;
+    const id = turnSoFar ?? this.store.snapshot(this.root), previous = id ? this.tree(id) : undefined;
+    if (Notifier.isAvailable && previous && previous.size > SMALL_TREE) this.#notifier ??= new Notifier();
+    // A turn's first scan looks at everything, so whatever notices can miss is never carried into the next turn.
+    const noticed = this.#notifier?.take(),
+      changed = turnSoFar && this.#notified?.tree === previous ? noticed : undefined;
+    this.#notified = undefined;
+    try {
+      const options = { ...scope, root: this.root, previous, keepSaved: !!turnSoFar, notifier: this.#notifier };
+      let walk = walkRoot({ ...options, changed });
+      // A file with two names changes under both, and only the folder of one is told.
+      if (changed && walk.unread.some(({ info }) => info.nlink! > 1)) walk = walkRoot(options);
+      await saveWalk(this.store, walk);
+      if (this.#notifier) this.#notified = { tree: walk.tree, looked: changed ? walk.looked : 0 };
+      return this.#tree = walk.tree;
+    } catch (error) {
+      if (!(error instanceof TooLarge)) throw error;
+      this.tooLarge = error.message;
+    }
+  }
 }
 
-/** The folder is past a limit. The message says which. */
-export class TooLarge extends Error {}
-
-interface Walk extends ScanOptions {
-  credentialStores: Set<string>;
-  /** A file stamped at or after this time could change again and keep its stamp. */
-  freshSince: number;
-  entries: number;
-  bytes: number;
-  /** Reading waits until the whole walk is known to be within the limits. */
-  unread: { path: string; info: Deno.FileInfo; states: State[]; index: number }[];
-  unfinished: { tree: Tree; states: State[] }[];
-}
-
-const BATCH_FILES = 500, BATCH_BYTES = 16 * 1024 * 1024;
-
-/** Deno rounds ctime down to the second, and the kernel's file clock lags by a tick. */
-const STAMP_SLACK_MS = 1020;
-
-const below = (folder: string, name: string) => folder.endsWith(sep) ? folder + name : folder + sep + name;
-
-export async function scan(store: CheckpointStore, options: ScanOptions): Promise<Tree> {
-  const walk: Walk = {
-    ...options,
-    credentialStores: new Set(credentialStores(realPath(userHome()))),
-    freshSince: Date.now() - STAMP_SLACK_MS,
-    entries: 0,
-    bytes: 0,
-    unread: [],
-    unfinished: [],
-  };
-  const rules = rulesAbove(options.root);
-  const info = lstatOrNull(options.root);
-  const key = `${options.allowSecretFiles}${rules.key}`;
-  const tree = info?.isDirectory && scanFolder(walk, options.root, info, options.previous, { ...rules, key }) ||
-    { stamp: 0, rules: key, size: 0, names: [], stamps: [], states: "", children: new Map() };
-
-  let blobs: [string, Uint8Array][] = [];
-  const flush = () => {
-    if (blobs.length) store.transaction(() => blobs.forEach((blob) => store.addBlob(...blob)));
-    blobs = [];
-  };
-  while (walk.unread.length) {
+/** Reads the files that a walk asks for, and stores them and its tree. */
+async function saveWalk(store: CheckpointStore, { unread, unfinished, tree }: Walk & { tree: Tree }): Promise<void> {
+  const blobs: [hash: string, bytes: Uint8Array][] = [];
+  const flush = () =>
+    blobs.length && store.transaction(() => blobs.splice(0).forEach((blob) => store.addBlob(...blob)));
+  while (unread.length) {
+    flush();
     const reads = [];
-    for (let bytes = 0; walk.unread.length && reads.length < BATCH_FILES && bytes < BATCH_BYTES;) {
-      const { path, info, states, index } = walk.unread.pop()!;
-      bytes += info.size;
+    for (let size = 0; unread.length && reads.length < BATCH_FILES && size < BATCH_BYTES;) {
+      const { path, info, states, index } = unread.pop()!;
+      size += info.size;
       reads.push(
         readFile(path, info).then(({ state, bytes }) => {
           if (bytes && state !== states[index]) blobs.push([hashOf(state)!, bytes]);
@@ -73,102 +77,8 @@ export async function scan(store: CheckpointStore, options: ScanOptions): Promis
       );
     }
     await Promise.all(reads);
-    if (walk.unread.length) flush();
   }
-  for (const { tree, states } of walk.unfinished) tree.states = states.join("\0");
+  for (const { tree, states } of unfinished) tree.states = states.join("\0");
   await saveTree(tree, (hash, bytes) => blobs.push([hash, bytes]));
   flush();
-  return tree;
-}
-
-function trustedStamp(walk: Walk, info: Deno.FileInfo): number {
-  return Number(info.ctime) < walk.freshSince ? stampOf(info) : -stampOf(info);
-}
-
-function list(walk: Walk, path: string): string[] | undefined {
-  const names = new Set<string>();
-  try {
-    if (Deno.realPathSync(path) !== path) return undefined;
-    for (const { name } of Deno.readDirSync(path)) {
-      if (below(path, name) !== walk.stateDir && names.add(name).size > MAX_ENTRIES) break;
-    }
-  } catch {
-    return undefined;
-  }
-  return [...names].sort();
-}
-
-/** Returns `old` itself if nothing in it has changed, and undefined if the folder cannot be listed. */
-function scanFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | undefined, outer: IgnoreRules) {
-  const listed = old?.stamp === stampOf(info) ? old.names : list(walk, path);
-  if (!listed) return undefined;
-  walk.entries += listed.length;
-  if (walk.entries > MAX_ENTRIES) throw new TooLarge(`more than ${MAX_ENTRIES.toLocaleString("en")} files and folders`);
-  const rules = listed.includes(".gitignore") ? withRulesIn(outer, path) : outer;
-  const sameRules = old?.rules === rules.key;
-  const tree: Tree = {
-    stamp: trustedStamp(walk, info),
-    rules: rules.key,
-    size: 0,
-    names: [],
-    stamps: [],
-    states: "",
-    children: new Map(),
-  };
-  const oldStates = old ? statesOf(old) : [], states: State[] = [];
-  const oldIndexes = listed === old?.names ? undefined : new Map(old?.names.map((name, i) => [name, i]));
-  let isSame = sameRules && !oldIndexes;
-
-  for (const [i, name] of listed.entries()) {
-    const entry = below(path, name), info = lstatOrNull(entry);
-    if (!info && !isMangled(name)) {
-      isSame = false;
-      continue;
-    }
-    const oldIndex = oldIndexes ? oldIndexes.get(name) ?? -1 : i;
-    const oldState = oldStates[oldIndex], oldChild = old?.children.get(name);
-    const entryStamp = info ? trustedStamp(walk, info) : 1;
-    const isUntouched = entryStamp > 0 && entryStamp === old?.stamps[oldIndex];
-    let state: State | undefined = info
-      ? sameRules && isUntouched ? oldState : withheld(walk, entry, info)
-      : "unsaved:name:0";
-    if (info && !state && isIgnored(rules, entry, info.isDirectory)) {
-      const wasSaved = oldState !== undefined && kindOf(oldState) !== "unsaved";
-      // A key that matches no rules makes the next turn decide afresh.
-      if (walk.keepSaved && wasSaved) tree.rules = "";
-      else state = unsaved("ignored", info);
-    }
-    if (info?.isDirectory && (!state || oldChild && state === oldState)) {
-      const child = scanFolder(walk, entry, info, oldChild, rules);
-      state = child ? stateWithoutReading(entry, info) : unsaved("unreadable", info);
-      if (child) tree.children.set(name, child);
-      tree.size += child?.size ?? 0;
-      isSame &&= child === oldChild;
-    }
-    if (!state && isUntouched && kindOf(oldState!) === "file") state = oldState;
-    state ??= stateWithoutReading(entry, info!);
-    if (!state) queueRead(walk, { path: entry, info: info!, states, index: states.length });
-    isSame &&= state === oldState && entryStamp === old!.stamps[oldIndex];
-    tree.names.push(name);
-    tree.stamps.push(entryStamp);
-    states.push(state ?? oldState ?? "absent");
-  }
-  if (isSame) return old;
-  tree.size += tree.names.length;
-  walk.unfinished.push({ tree, states });
-  return tree;
-}
-
-/** The state of what is never copied, whatever the ignore rules say. */
-function withheld(walk: Walk, path: string, info: Deno.FileInfo): State | undefined {
-  // Git touches its folder all the time, so only its coming and going is noted.
-  if (path.endsWith(`${sep}.git`)) return "unsaved:git:0";
-  const isSecret = !walk.allowSecretFiles && info.isFile && isSecretFile(path);
-  return isSecret || walk.credentialStores.has(path) ? unsaved("secret", info) : undefined;
-}
-
-function queueRead(walk: Walk, file: Walk["unread"][number]): void {
-  walk.bytes += file.info.size;
-  if (walk.bytes > MAX_SCAN_BYTES) throw new TooLarge(`more than ${inMegabytes(MAX_SCAN_BYTES)} to copy`);
-  walk.unread.push(file);
 }

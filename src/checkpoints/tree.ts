@@ -26,6 +26,16 @@ export interface Difference {
   after: State;
 }
 
+export const emptyTree = (): Tree => ({
+  stamp: 0,
+  rules: "",
+  size: 0,
+  names: [],
+  stamps: [],
+  states: "",
+  children: new Map(),
+});
+
 export const statesOf = (tree: Tree): State[] => tree.states ? tree.states.split("\0") as State[] : [];
 
 const encoder = new TextEncoder(), decoder = new TextDecoder();

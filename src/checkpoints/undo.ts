@@ -2,30 +2,23 @@
 
 import { lstatOrNull } from "../platform/paths.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
-import { type ChangeRow, checkpointsPath, CheckpointStore } from "../store/checkpoints.ts";
+import { checkpointsPath, CheckpointStore } from "../store/checkpoints.ts";
 import { type Change, histories, shownPath } from "./changes.ts";
-import { closeWatch, newJournal } from "./journal.ts";
+import { Journal, type SessionRef } from "./journal.ts";
 import type { UndoReport } from "./report.ts";
 import { put, remove } from "./restore.ts";
-import { hashOf, hasRealParent, kindOf, readState, type State, type Unsaved, whyUnsaved } from "./state.ts";
-
-export interface SessionRef {
-  home: string;
-  sessionId: string;
-}
+import { hashOf, hasRealParent, kindOf, readState, type Unsaved, whyUnsaved } from "./state.ts";
 
 /** Undone changes are kept reversed under a negative turn, which is all that redo needs. It is its own inverse. */
 const mirrored = (turn: number) => -1 - turn;
 const FIRST_MIRRORED = Number.MIN_SAFE_INTEGER;
 
 /** Opens the session's data with nothing left unrecorded, or gives undefined if there is none. */
-export async function openSettled({ home, sessionId }: SessionRef): Promise<CheckpointStore | undefined> {
-  if (!lstatOrNull(checkpointsPath(home))) return undefined;
-  using cleanup = new DisposableStack();
-  const store = cleanup.use(new CheckpointStore(home));
-  await closeWatch(newJournal(store, sessionId));
-  cleanup.move();
-  return store;
+export async function openSettled(session: SessionRef): Promise<CheckpointStore | undefined> {
+  if (!lstatOrNull(checkpointsPath(session.home))) return undefined;
+  using journal = new Journal(session);
+  await journal.closeWatch();
+  return new CheckpointStore(session.home);
 }
 
 /** Reverts the turns from `fromTurn` on, or else the latest that changed something. Null if there is nothing to do. */
@@ -85,17 +78,12 @@ async function revert(store: CheckpointStore, sessionId: string, first: number, 
   store.transaction(() => {
     store.deleteChanges(sessionId, first, last);
     store.deleteChanges(sessionId, FIRST_MIRRORED, mirrored(0));
-    for (const run of reverted) store.addChange(sessionId, reversed(run));
+    for (const run of reverted) {
+      store.addChange(sessionId, { ...run, turn: mirrored(turns[0]!), before: run.after, after: run.before });
+    }
   });
   return report;
 }
-
-const reversed = (run: Change): ChangeRow => ({
-  ...run,
-  turn: mirrored(run.turn),
-  before: run.after,
-  after: run.before,
-});
 
 function isFolderChange({ before, after }: Change): boolean {
   return kindOf(before === "absent" ? after : before) === "folder";
@@ -109,7 +97,7 @@ function needsRemoval({ before, after }: Change): boolean {
 /** Reverts each run that is still as the agent left it, and returns those now reverted, by this call or a killed one. */
 async function apply(store: CheckpointStore, runs: Change[]): Promise<Set<Change>> {
   const reverted = new Set<Change>(), failures: string[] = [];
-  const whileUntouched = async (run: Change, expected: State, work: () => void) => {
+  const whileUntouched = async (run: Change, expected: Change["after"], work: () => void) => {
     const { state, bytes } = await readState(run.path);
     if (state !== expected || !hasRealParent(run.path)) return;
     if (bytes) store.addBlob(hashOf(state)!, bytes);

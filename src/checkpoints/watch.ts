@@ -31,23 +31,17 @@ export interface Watch {
 /** The kernel stamps files by a clock that is up to one tick behind. */
 const CLOCK_LAG_MS = 16;
 
-/** The earliest and latest time at which a file may have last changed. Deno gives ctime in whole seconds only. */
-function changeTime(info: Deno.FileInfo): [number, number] {
-  const mtime = Number(info.mtime), second = Math.floor(Number(info.ctime) / 1000) * 1000;
-  return mtime > second && mtime < second + 1000 ? [mtime, mtime] : [second, second + 999];
-}
-
-/** Whether a change at `path`, found only now, was the agent's and not the user's. */
-export function isAgentsChange(watch: Watch, path: string): boolean {
+/** Whether a change at `path`, found only now, was the agent's and not the user's. `isNew` asks about a folder. */
+export function isAgentsChange(watch: Watch, path: string, isNew: (folder: string) => boolean): boolean {
   if (!watch.commandRan && !watch.writing.includes(path)) return false;
+  const info = lstatOrNull(path);
+  // A deletion leaves no time. Putting a file back overwrites nothing, so that is the safe guess.
+  if (!info) return true;
+  // Only ctime cannot be set back, but Deno gives it in whole seconds. An mtime in the same second is more exact.
+  const since = (watch.scannedAt ?? 0) - CLOCK_LAG_MS, second = Math.floor(Number(info.ctime) / 1000) * 1000;
+  const mtime = Number(info.mtime), isExact = mtime >= since && mtime > second && mtime < second + 1000;
   // What was moved here with its folder keeps its old times, so the folder's tell when it came.
-  for (let at = path; at !== dirname(at); at = dirname(at)) {
-    const info = lstatOrNull(at);
-    // A deletion leaves no time. Putting a file back overwrites nothing, so that is the safe guess.
-    if (!info) return true;
-    const [earliest, latest] = changeTime(info);
-    if (latest + CLOCK_LAG_MS < (watch.scannedAt ?? 0) && !watch.scope.roots.includes(at)) continue;
-    return watch.spans.some(([start, end]) => start <= latest + CLOCK_LAG_MS && earliest <= end);
-  }
-  return false;
+  if (!isExact && second < since && isNew(dirname(path))) return isAgentsChange(watch, dirname(path), isNew);
+  const [earliest, latest] = isExact ? [mtime, mtime] : [second, second + 999];
+  return watch.spans.some(([start, end]) => start <= latest + CLOCK_LAG_MS && earliest <= end);
 }

@@ -30,8 +30,8 @@ export function addBulk(box) {
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 /** A scratch workspace with an agent at work in it, in turn 1. */
-export function agent(files = {}, policy = {}) {
-  const box = scratch(files), session = { home: box.state, sessionId: "s" };
+export function agent(files = {}, policy = {}, shared = {}) {
+  const box = scratch(files), session = { home: box.state, sessionId: "s", ...shared };
   const open = () =>
     openCheckpoints({
       ...session,
