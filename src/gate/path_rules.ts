@@ -53,6 +53,10 @@ function compile(access: Access, policy: Policy) {
 
 const pathRules = cached((policy: Policy) => ({ read: compile("read", policy), write: compile("write", policy) }));
 
+export function hasPathRules(list: keyof Rules, access: Access, policy: Policy): boolean {
+  return pathRules(policy)[access][list].length > 0;
+}
+
 /** The first rule in a list that covers this access to an absolute path. */
 export function pathRule(list: keyof Rules, access: Access, path: string, policy: Policy): string | undefined {
   const rules = pathRules(policy)[access][list];

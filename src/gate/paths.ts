@@ -7,7 +7,7 @@ import type { Policy, Verdict } from "../protocol/policy.ts";
 import { type Access, pathRule } from "./path_rules.ts";
 import { cached } from "./rules.ts";
 import { credentialStores, isSecretFile } from "./secret_files.ts";
-import { boundary, byRule } from "./verdicts.ts";
+import { boundary, byRule, describeAccess } from "./verdicts.ts";
 
 export { deniedGlobs, pathRule } from "./path_rules.ts";
 
@@ -38,13 +38,9 @@ export function isProtected(path: string, policy: Policy): boolean {
   );
 }
 
-/** The refusal of a path for its name or by a deny rule, wherever it lies. */
-export function nameDenial(access: Access, path: string, policy: Policy): Verdict | null {
-  if (!policy.allowSecretFiles && isSecretFile(path)) {
-    return boundary(`${path} is a secret file, which is refused in every mode. Ask the user for what you need of it.`);
-  }
-  const rule = pathRule("deny", access, path, policy);
-  return rule ? byRule("deny", rule, `${access === "read" ? "Reading" : "Writing"} ${path}`) : null;
+export function secretDenial(path: string, policy: Policy): Verdict | null {
+  if (policy.allowSecretFiles || !isSecretFile(path)) return null;
+  return boundary(`${path} is a secret file, which is refused in every mode. Ask the user for what you need of it.`);
 }
 
 /** The refusal of an absolute, resolved path, or null. */
@@ -62,7 +58,8 @@ export function pathDenial(access: Access, path: string, policy: Policy): Verdic
   const holds = (folder: string) => folder.length >= root.length && isInside(path.toLowerCase(), folder);
   if (state.some(holds)) return boundary(`${path} is in Hubble's own state folder, which is refused in every mode.`);
   if (stores.some(holds)) return boundary(`${path} is in a credential store, which is refused in every mode.`);
-  return nameDenial(access, path, policy);
+  const rule = pathRule("deny", access, path, policy);
+  return rule ? byRule("deny", rule, describeAccess(access, path)) : secretDenial(path, policy);
 }
 
 /**

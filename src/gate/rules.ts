@@ -67,6 +67,14 @@ export function checkRule(text: string): void {
   parseRule(text);
 }
 
+export function isValidRule(text: string): boolean {
+  try {
+    return parseRule(text) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
 export type Compiled<T> = Record<keyof Rules, T[]>;
 
 /** Turns each rule that concerns one part of the gate into that part's own form. */

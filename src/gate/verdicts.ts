@@ -1,4 +1,17 @@
-import type { Policy, Verdict } from "../protocol/policy.ts";
+import type { Mode, Policy, Verdict } from "../protocol/policy.ts";
+
+/** What each mode does with commands that do more than read, the web, MCP and git. */
+export const OTHER_ACTIONS: Record<Mode, Verdict["decision"]> = {
+  plan: "deny",
+  default: "ask",
+  "accept-edits": "ask",
+  auto: "classify",
+  yolo: "allow",
+};
+
+export function describeAccess(access: "read" | "write", path: string): string {
+  return `${access === "read" ? "Reading" : "Writing"} ${path}`;
+}
 
 /** A refusal that no mode or rule lifts. */
 export function boundary(reason: string): Verdict {
@@ -14,6 +27,11 @@ export function byRule(decision: "allow" | "ask" | "deny", rule: string, what: s
       `${what} is denied by the rule ${rule}. Do not try another way to do the same; tell the user if it is needed.`,
   }[decision];
   return { decision, by: `rule:${rule}`, reason };
+}
+
+/** In plan mode only a rule with a pattern counts, so that an earlier "allow all edits" does not undo the mode. */
+export function byAllowRule(rule: string | undefined, policy: Policy, what: string): Verdict | undefined {
+  return rule && (policy.mode !== "plan" || rule.includes("(")) ? byRule("allow", rule, what) : undefined;
 }
 
 /** `remember` is kept only where the user may be asked. */

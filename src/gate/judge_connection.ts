@@ -1,0 +1,64 @@
+// Whether a host may be reached at all. What its name resolves to is judged later, by `addressRefusal`.
+
+import type { Effect, Policy, Rules, Verdict } from "../protocol/policy.ts";
+import { addressRefusal, classOfHost, parseDomains } from "./addresses.ts";
+import { canonicalHost, coversHost, hostAndPort } from "./domains.ts";
+import { cached, compileRules, type Rule } from "./rules.ts";
+import { boundary, byMode, byRule, OTHER_ACTIONS, strictest } from "./verdicts.ts";
+import { matchesPieces, wildcardPieces } from "./wildcard.ts";
+
+type Connection = Extract<Effect, { kind: "connect" }>;
+
+const hostRules = cached((rules: Rules) =>
+  compileRules(rules, (rule) => rule.domain || rule.names("web_fetch") || rule.names("web_search") ? rule : null)
+);
+
+/** The hosts that the user has named for a tool: `allowed_domains`, and the tool's `domain:` allow rules. */
+export function namedHosts(tool: string, policy: Policy): string[] {
+  const rules = hostRules(policy.rules).allow.filter((rule) => rule.domain && rule.names(tool));
+  return [...policy.sandbox.allowedDomains, ...rules.map((rule) => rule.pattern!.replace(/^domain:/i, ""))];
+}
+
+export function judgeConnection(connection: Connection, callingTool: string, policy: Policy): Verdict {
+  const { port, via, url } = connection, host = canonicalHost(connection.host);
+  if (host === null) return boundary(`${JSON.stringify(connection.host)} is not a valid host.`);
+  const tool = via === "sandbox" ? "shell" : callingTool === "web_search" ? callingTool : "web_fetch";
+  const target = port === 443 || port === 80 ? hostAndPort(host, port).replace(/:\d+$/, "") : hostAndPort(host, port);
+  const what = `Connecting to ${target}`, rules = hostRules(policy.rules);
+
+  const coversUrl = (pattern: string) =>
+    url !== undefined &&
+    [url, url.replace(/^\w+:\/\//, "")].some((text) => matchesPieces(wildcardPieces(pattern), text));
+  const covers = (rule: Rule) =>
+    rule.domain ? coversHost(rule.domain, host, port) : rule.names(tool) && (!rule.pattern || coversUrl(rule.pattern));
+  // A host that is closed to one tool is closed to all. One that is opened is opened only to the tool named.
+  const restrictions = (["deny", "ask"] as const).flatMap((list) =>
+    rules[list].filter((rule) => (rule.domain || via === "web") && covers(rule)).map((rule) =>
+      byRule(list, rule.text, what)
+    )
+  );
+
+  function permission(host: string): Verdict {
+    if (classOfHost(host) !== "public") {
+      const address = host.endsWith("localhost") ? "127.0.0.1" : host;
+      const refusal = addressRefusal(host, port, address, namedHosts(tool, policy));
+      return refusal
+        ? boundary(refusal)
+        : { decision: "allow", by: "allowed_domains", reason: `${target} was named by the user.` };
+    }
+    if (parseDomains(policy.sandbox.allowedDomains).some((domain) => coversHost(domain, host, port))) {
+      return { decision: "allow", by: "allowed_domains", reason: `${target} is an allowed domain.` };
+    }
+    const isClosed = policy.sandbox.network === false;
+    const isSpecific = (rule: Rule) => rule.domain || (via === "web" && (!isClosed || tool === "web_search"));
+    const rule = rules.allow.find((rule) => rule.names(tool) && isSpecific(rule) && covers(rule));
+    if (rule) return byRule("allow", rule.text, what);
+    if (isClosed) {
+      return boundary(`${target} is not an allowed domain. The user can allow it with --allow-domain ${target}`);
+    }
+    const usual = OTHER_ACTIONS[policy.mode];
+    const decision = usual === "deny" || (usual === "classify" && via === "sandbox") ? "ask" : usual;
+    return byMode(decision, policy, what, [tool === "web_search" ? tool : `${tool}(domain:${target})`]);
+  }
+  return strictest([...restrictions, permission(host)]);
+}
