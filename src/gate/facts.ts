@@ -1,3 +1,4 @@
+import { realPath } from "../platform/paths.ts";
 import type { Policy } from "../protocol/policy.ts";
 
 /** All that the gate knows of the world. It touches no disk itself. */
@@ -11,3 +12,15 @@ export interface Facts {
   /** The names in a folder, or none if it cannot be listed. */
   list(folder: string): string[];
 }
+
+/** The two facts that come from the real disk. */
+export const DISK: Pick<Facts, "resolve" | "list"> = {
+  resolve: realPath,
+  list(folder) {
+    try {
+      return Array.from(Deno.readDirSync(folder), ({ name }) => name);
+    } catch {
+      return [];
+    }
+  },
+};

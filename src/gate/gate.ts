@@ -12,7 +12,7 @@ import { parseScript } from "./shell/parse.ts";
 import { boundary, byAllowRule, byMode, byRule, OTHER_ACTIONS, strictest } from "./verdicts.ts";
 import { matchesPieces, wildcardPieces } from "./wildcard.ts";
 
-export type { Facts };
+export { DISK, type Facts } from "./facts.ts";
 
 export interface Call {
   tool: string;
@@ -31,7 +31,7 @@ function toolRule(list: keyof Rules, { tool, summary }: Call, policy: Policy): s
   return parsedRules(policy.rules)[list].find(covers)?.text;
 }
 
-/** An MCP call or one of Hubble's git tools. `publishes` keeps it from the classifier. */
+/** An MCP call, a git tool or an opened port. What `publishes` is not left to the classifier. */
 function judgeAction(call: Call, what: string, publishes: boolean, policy: Policy): Verdict {
   if (policy.readOnly) return boundary(`This agent is read-only, so it cannot use ${call.tool}.`);
   const usual = OTHER_ACTIONS[policy.mode], decision = usual === "classify" && publishes ? "ask" : usual;
@@ -55,6 +55,10 @@ function judgeEffect(effect: Effect, call: Call, facts: Facts): Verdict {
       return judgeCommand(effect.command, effect.unsandboxed, facts);
     case "connect":
       return judgeConnection(effect, call.tool, policy);
+    case "listen": {
+      const what = `Opening port ${effect.port} of the sandbox on this machine's loopback`;
+      return judgeAction(call, what, true, policy);
+    }
     case "mcp":
       return judgeAction(call, `Calling ${effect.tool} on the MCP server ${effect.server}`, false, policy);
     case "git": {

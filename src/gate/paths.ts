@@ -43,6 +43,12 @@ export function secretDenial(path: string, policy: Policy): Verdict | null {
   return boundary(`${path} is a secret file, which is refused in every mode. Ask the user for what you need of it.`);
 }
 
+/** The refusal of a path by a deny rule or for its name, wherever it lies. */
+export function nameDenial(access: Access, path: string, policy: Policy): Verdict | null {
+  const rule = pathRule("deny", access, path, policy);
+  return rule ? byRule("deny", rule, describeAccess(access, path)) : secretDenial(path, policy);
+}
+
 /** The refusal of an absolute, resolved path, or null. */
 export function pathDenial(access: Access, path: string, policy: Policy): Verdict | null {
   if (isInside(path, policy.outputDir)) {
@@ -58,8 +64,7 @@ export function pathDenial(access: Access, path: string, policy: Policy): Verdic
   const holds = (folder: string) => folder.length >= root.length && isInside(path.toLowerCase(), folder);
   if (state.some(holds)) return boundary(`${path} is in Hubble's own state folder, which is refused in every mode.`);
   if (stores.some(holds)) return boundary(`${path} is in a credential store, which is refused in every mode.`);
-  const rule = pathRule("deny", access, path, policy);
-  return rule ? byRule("deny", rule, describeAccess(access, path)) : secretDenial(path, policy);
+  return nameDenial(access, path, policy);
 }
 
 /**
