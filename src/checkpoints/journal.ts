@@ -3,13 +3,20 @@
 import { isInside } from "../platform/paths.ts";
 import { CheckpointStore } from "../store/checkpoints.ts";
 import { Scanner } from "./scan.ts";
-import { hashOf, type Reading, readState, type State } from "./state.ts";
+import { hashOf, kindOf, type Reading, readState, type State } from "./state.ts";
 import { type Difference, differences, stateIn, type Tree } from "./tree.ts";
-import { isAgentsChange, type Watch } from "./watch.ts";
+import { isAgentsChange, wasMovedIn, type Watch } from "./watch.ts";
 
 export interface SessionRef {
   home: string;
   sessionId: string;
+}
+
+/** A tree is missing where the root is too large, and `old` also at a turn's first scan. */
+interface Scan {
+  root: string;
+  old?: Tree;
+  now?: Tree;
 }
 
 /** One session's part of the store. */
@@ -61,16 +68,16 @@ export class Journal implements Disposable {
   /** Records what has changed at the paths that file tools touched and, `withScan`, in the roots. Saves the watch. */
   async catchUp(watch: Watch, withScan: boolean): Promise<void> {
     const sweeps = this.store.sweepCount(), startedAt = Date.now();
-    const scans: [root: string, old: Tree | undefined, now: Tree | undefined][] = [];
-    for (const root of withScan ? watch.scope.roots : []) {
-      scans.push([root, this.#tree(watch, root), await this.#scanner(root).scan(watch.scope, watch.trees[root])]);
-    }
+    const scans = await this.#scanRoots(watch, withScan ? watch.scope.roots : []).catch((error) => {
+      if (this.store.sweepCount() === sweeps) throw error;
+      return [];
+    });
     const readings = await readStates(Object.keys(watch.known));
     const isSaved = this.store.transaction(() => {
       // Another process has cleared out blobs that nothing referred to, perhaps some of this scan's.
       if (this.store.sweepCount() !== sweeps) return false;
       for (const [path, reading] of readings) this.#take(watch, path, reading, false);
-      for (const [root, old, now] of scans) this.#takeScan(watch, root, old, now);
+      this.#takeScans(watch, scans);
       for (const [path, { state }] of readings) if (this.#scannedState(watch, path) === state) delete watch.known[path];
       if (withScan) Object.assign(watch, { scannedAt: startedAt, commandRan: false, spans: [] });
       this.saveWatch(watch);
@@ -90,16 +97,30 @@ export class Journal implements Disposable {
     if (bytes && !justWritten) this.store.addBlob(hashOf(after)!, bytes);
   }
 
-  #takeScan(watch: Watch, root: string, old: Tree | undefined, now: Tree | undefined): void {
-    if (old && now) {
-      for (const change of differences(root, old, now)) {
-        if (!(change.path in watch.known)) this.#record(watch, change, this.#isAgents(watch, change.path));
-      }
-    } else if (watch.commandRan) {
-      this.#record(watch, { path: root, before: "unsaved:tree:0", after: "unsaved:tree:1" }, true);
+  async #scanRoots(watch: Watch, roots: string[]): Promise<Scan[]> {
+    const scans = [];
+    for (const root of roots) {
+      const old = this.#tree(watch, root);
+      scans.push({ root, old, now: await this.#scanner(root).scan(watch.scope, old?.id) });
     }
-    if (now) this.store.setSnapshot(root, watch.trees[root] = now.id!);
-    else delete watch.trees[root];
+    return scans;
+  }
+
+  #takeScans(watch: Watch, scans: Scan[]): void {
+    const changes = scans.flatMap(({ root, old, now }) => old && now ? [...differences(root, old, now)] : []);
+    const displaced = new Set(changes.filter(({ before }) => hashOf(before)).map(({ oldInode }) => oldInode));
+    for (const { path, before, after } of changes) {
+      if (before === after || path in watch.known) continue;
+      const isMovedIn = kindOf(after) === "file" && wasMovedIn(watch, path, displaced);
+      this.#record(watch, { path, before: isMovedIn ? "unsaved:moved:0" : before, after }, this.#isAgents(watch, path));
+    }
+    for (const { root, old, now } of scans) {
+      if (watch.commandRan && !(old && now)) {
+        this.#record(watch, { path: root, before: "unsaved:tree:0", after: "unsaved:tree:1" }, true);
+      }
+      if (now) this.store.setSnapshot(root, watch.trees[root] = now.id!);
+      else delete watch.trees[root];
+    }
   }
 
   /** A run of changes to a path by one party is kept as one, so a turn copies a file once however often it is edited. */

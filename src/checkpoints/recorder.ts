@@ -7,7 +7,7 @@ import { changedFiles } from "./changes.ts";
 import { enforceCap } from "./cleanup.ts";
 import { Journal, type SessionRef } from "./journal.ts";
 import { SMALL_TREE } from "./limits.ts";
-import type { Scope, Watch } from "./watch.ts";
+import { newWatch, type Scope, type Watch } from "./watch.ts";
 
 export interface Checkpoints extends Disposable {
   /** Around a file tool's write. `path` has its links resolved. Call the second even if the write fails. */
@@ -136,7 +136,7 @@ class Recorder implements Checkpoints {
       let watch = this.#journal.loadWatch();
       if (watch?.turn !== turn || JSON.stringify(watch.scope) !== JSON.stringify(this.#scope)) {
         await this.#journal.closeWatch(watch);
-        watch = { turn, scope: this.#scope, trees: {}, known: {}, writing: [], commandRan: false, spans: [] };
+        watch = newWatch(turn, this.#scope);
       }
       if (this.#isAtWork()) extendSpan(watch, Date.now() + LEASE_MS);
       await work(watch);

@@ -21,6 +21,7 @@ const REASONS: Record<Unsaved, string> = {
   special: "not a regular file",
   name: "its name is not UTF-8",
   unreadable: "it could not be read",
+  moved: "moved here from a place that undo does not cover, so it may be the only copy",
   tree: "too large a folder to track what commands change",
   expired: "its copy was dropped to make room for newer ones",
 };

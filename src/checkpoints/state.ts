@@ -5,7 +5,17 @@ import { lstatOrNull, realPath } from "../platform/paths.ts";
 import { MAX_FILE_BYTES } from "./limits.ts";
 
 /** Why no copy of something is kept. */
-export type Unsaved = "ignored" | "secret" | "git" | "large" | "special" | "name" | "unreadable" | "tree" | "expired";
+export type Unsaved =
+  | "ignored"
+  | "secret"
+  | "git"
+  | "large"
+  | "special"
+  | "name"
+  | "unreadable"
+  | "moved"
+  | "tree"
+  | "expired";
 
 export type State =
   | "absent"

@@ -15,6 +15,7 @@ export interface Tree {
   size: number;
   names: string[];
   stamps: number[];
+  inodes: number[];
   /** One for each name, joined by NULs: most are never looked at, and one string loads far quicker. */
   states: string;
   children: Map<string, Tree>;
@@ -24,6 +25,8 @@ export interface Difference {
   path: string;
   before: State;
   after: State;
+  /** The inode of what was there before. */
+  oldInode?: number;
 }
 
 export const emptyTree = (): Tree => ({
@@ -32,6 +35,7 @@ export const emptyTree = (): Tree => ({
   size: 0,
   names: [],
   stamps: [],
+  inodes: [],
   states: "",
   children: new Map(),
 });
@@ -46,7 +50,7 @@ export async function saveTree(tree: Tree, add: (hash: string, bytes: Uint8Array
   const children = await Promise.all(
     [...tree.children].map(async ([name, child]) => [name, await saveTree(child, add)]),
   );
-  const head = JSON.stringify([tree.stamp, tree.rules, tree.size, tree.names, tree.stamps, children]);
+  const head = JSON.stringify([tree.stamp, tree.rules, tree.size, tree.names, tree.stamps, tree.inodes, children]);
   const bytes = encoder.encode(`${head}\n${tree.states}`);
   tree.id = await hashBytes(bytes);
   add(tree.id, bytes);
@@ -56,10 +60,10 @@ export async function saveTree(tree: Tree, add: (hash: string, bytes: Uint8Array
 export function loadTree(store: CheckpointStore, id: string): Tree {
   const text = decoder.decode(store.blob(id));
   const headEnd = text.indexOf("\n");
-  const [stamp, rules, size, names, stamps, childIds] = JSON.parse(text.slice(0, headEnd));
+  const [stamp, rules, size, names, stamps, inodes, childIds] = JSON.parse(text.slice(0, headEnd));
   const children = new Map<string, Tree>();
   for (const [name, childId] of childIds) children.set(name, loadTree(store, childId));
-  return { id, stamp, rules, size, names, stamps, states: text.slice(headEnd + 1), children };
+  return { id, stamp, rules, size, names, stamps, inodes, states: text.slice(headEnd + 1), children };
 }
 
 /** Every blob that `tree` is made of or refers to. */
@@ -80,12 +84,14 @@ export function stateIn(tree: Tree, root: string, path: string): State | undefin
   return state;
 }
 
-function entriesOf(tree: Tree | undefined): Map<string, { state: State; stamp: number }> {
-  if (!tree) return new Map();
-  return new Map(statesOf(tree).map((state, i) => [tree.names[i]!, { state, stamp: Math.abs(tree.stamps[i]!) }]));
+function entriesOf(tree = emptyTree()) {
+  const { names, stamps, inodes } = tree;
+  return new Map(
+    statesOf(tree).map((state, i) => [names[i]!, { state, stamp: Math.abs(stamps[i]!), inode: inodes[i] }]),
+  );
 }
 
-/** Each path whose state differs, a folder ahead of what is in it. */
+/** Each path whose state or inode differs, a folder ahead of what is in it. */
 export function* differences(path: string, old: Tree | undefined, now: Tree | undefined): Generator<Difference> {
   if (old?.id === now?.id) return;
   const oldEntries = entriesOf(old), newEntries = entriesOf(now);
@@ -94,7 +100,8 @@ export function* differences(path: string, old: Tree | undefined, now: Tree | un
     const before = was?.state ?? "absent", after = is?.state ?? "absent";
     // Where one side is unsaved, nothing is known of what lay below it, and only the stamps can be compared.
     const isOpaque = kindOf(before) === "unsaved" || kindOf(after) === "unsaved";
-    if (before !== after && !(isOpaque && was?.stamp === is?.stamp)) yield { path: join(path, name), before, after };
+    const differs = before === after ? was?.inode !== is?.inode : !(isOpaque && was?.stamp === is?.stamp);
+    if (differs) yield { path: join(path, name), before, after, oldInode: was?.inode };
     if (!isOpaque) yield* differences(join(path, name), old?.children.get(name), now?.children.get(name));
   }
 }

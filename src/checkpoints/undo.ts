@@ -36,8 +36,9 @@ export async function redoTurns(session: SessionRef): Promise<UndoReport | null>
   return report ? { ...report, turns: report.turns.map(mirrored) } : null;
 }
 
+/** Undo needs a copy of what it puts back, and destroys nothing that it has no copy of. */
 function whyUncovered(store: CheckpointStore, { before, after }: Change): Unsaved | undefined {
-  const why = whyUnsaved(before) ?? (whyUnsaved(after) === "large" ? undefined : whyUnsaved(after));
+  const why = whyUnsaved(before) ?? whyUnsaved(after);
   return why ?? (kindOf(before) === "file" && !store.hasBlob(hashOf(before)!) ? "expired" : undefined);
 }
 

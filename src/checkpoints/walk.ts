@@ -91,7 +91,8 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
   if (passesOver) return old;
   walk.looked += names.length;
 
-  const tree: Tree = { ...emptyTree(), stamp: trustedStamp(walk, info), rules: rules.key }, states: State[] = [];
+  const tree: Tree = { ...emptyTree(), stamp: trustedStamp(walk, info), rules: rules.key, size: names.length, names },
+    states: State[] = [];
   const oldStates = old ? statesOf(old) : [];
   const oldIndexes = names === old?.names ? undefined : new Map(old?.names.map((name, i) => [name, i]));
   let isSame = sameRules && !oldIndexes;
@@ -100,7 +101,7 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
     const oldIndex = oldIndexes ? oldIndexes.get(name) ?? -1 : i, oldState = oldStates[oldIndex];
     const stamp = info ? trustedStamp(walk, info) : 1, isUntouched = stamp > 0 && stamp === old?.stamps[oldIndex];
     let state: State | undefined;
-    if (!info) state = isMangled(name) ? "unsaved:name:0" : "absent";
+    if (!info) state = isMangled(name) ? "unsaved:name:0" : isGone(entry) ? "absent" : "unsaved:unreadable:0";
     else if (isUntouched && sameRules && !info.isDirectory) state = oldState;
     else {
       const oldChild = old?.children.get(name);
@@ -118,18 +119,25 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
         isSame &&= child === oldChild;
       }
       state ??= isUntouched && kindOf(oldState!) === "file" ? oldState : stateWithoutReading(entry, info);
-      if (!state) queueRead(walk, { path: entry, info, states, index: states.length });
+      if (!state) queueRead(walk, { path: entry, info, states, index: i });
     }
     isSame &&= state === oldState && stamp === old!.stamps[oldIndex];
-    if (state === "absent") continue;
-    tree.names.push(name);
     tree.stamps.push(stamp);
+    tree.inodes.push(info?.ino ?? 0);
     states.push(state ?? oldState ?? "absent");
   }
   if (isSame) return old;
-  tree.size += tree.names.length;
   walk.unfinished.push({ tree, states });
   return tree;
+}
+
+/** What merely cannot be looked at must not count as absent, or it would pass for new later and be removed. */
+function isGone(path: string): boolean {
+  try {
+    return !Deno.lstatSync(path);
+  } catch (error) {
+    return error instanceof Deno.errors.NotFound;
+  }
 }
 
 /** The state of an entry that is not to be copied or looked into. */

@@ -14,6 +14,7 @@ export interface Scope {
 export interface Watch {
   turn: number;
   scope: Scope;
+  startedAt: number;
   /** When the roots were last scanned, if a command has called for it. */
   scannedAt?: number;
   /** The id of each root's tree at that time. A root that is too large has none. */
@@ -26,6 +27,10 @@ export interface Watch {
   commandRan: boolean;
   /** When the agent has been at work since the scan. While it still is, the last span ends a moment from now. */
   spans: [start: number, end: number][];
+}
+
+export function newWatch(turn: number, scope: Scope): Watch {
+  return { turn, scope, startedAt: Date.now(), trees: {}, known: {}, writing: [], commandRan: false, spans: [] };
 }
 
 /** The kernel stamps files by a clock that is up to one tick behind. */
@@ -44,4 +49,13 @@ export function isAgentsChange(watch: Watch, path: string, isNew: (folder: strin
   if (!isExact && second < since && isNew(dirname(path))) return isAgentsChange(watch, dirname(path), isNew);
   const [earliest, latest] = isExact ? [mtime, mtime] : [second, second + 999];
   return watch.spans.some(([start, end]) => start <= latest + CLOCK_LAG_MS && earliest <= end);
+}
+
+/**
+ * Whether the file at `path` is older than the turn and was none of the saved files that the turn displaced. Only on
+ * Linux does a birth time tell: elsewhere a new file can take on an old one.
+ */
+export function wasMovedIn(watch: Watch, path: string, displacedInodes: Set<number | undefined>): boolean {
+  const info = Deno.build.os === "linux" ? lstatOrNull(path) : null, born = Number(info?.birthtime ?? 0);
+  return born > 0 && born < watch.startedAt - CLOCK_LAG_MS && info!.nlink === 1 && !displacedInodes.has(info!.ino!);
 }

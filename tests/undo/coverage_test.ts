@@ -9,7 +9,7 @@ import { describeUndo, forgetCheckpoints, sessionDiff } from "../../src/checkpoi
 import { CheckpointStore } from "../../src/store/checkpoints.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
-import { agent, describeTree } from "./support.ts";
+import { agent, describeTree, sleep } from "./support.ts";
 
 const reasons = (report) => Object.fromEntries(report.uncovered.map(({ path, why }) => [path, why]));
 const stateHolds = (box, text) => JSON.stringify(describeTree(box.state)).includes(text);
@@ -57,12 +57,15 @@ test("what has no copy is named with the reason, and a secret is never copied", 
   assert(stateHolds(box, "nested") && !stateHolds(box, "hunter2"));
 });
 
-test("a file that a command makes too large is still restored or removed", ["posix"], async () => {
-  using box = agent({ a: "small" });
-  const before = box.tree();
-  await box.command(() => ["a", "b"].forEach((path) => box.write(path, new Uint8Array(MAX_FILE_BYTES + 1))));
-  await box.undo();
-  assert.deepEqual(box.tree(), before);
+test("a file that was moved out of what has no copy is not deleted", ["linux"], async () => {
+  const big = new Uint8Array(MAX_FILE_BYTES + 1);
+  using box = agent({ ".gitignore": "data/\n", "data/deep/only": "precious", big, a: "a0" });
+  await sleep(30);
+  await box.command("mv data/deep/only rescued; mv big renamed; mv a b; echo more >> b");
+  const report = await box.undo();
+  assert.deepEqual(reasons(report), { rescued: "moved", big: "large", renamed: "large" });
+  assert.deepEqual(report.restored, ["a", "b"]);
+  assert(box.exists("rescued") && box.exists("renamed"));
 });
 
 test("a file tool's change to an ignored file is covered", ["posix"], async () => {
@@ -131,7 +134,7 @@ test("past the cap the oldest copies go, and undo says so", async () => {
   const noise = () => crypto.getRandomValues(new Uint8Array(60_000));
   using box = agent(Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8].map((n) => [n, noise()])));
   for (let n = 1; n <= 8; n++) {
-    await new Promise((done) => setTimeout(done, 2));
+    await sleep(2);
     await box.edit(`${n}`, "");
     await box.end();
   }
