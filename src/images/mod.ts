@@ -30,7 +30,9 @@ export async function loadImage(bytes: Uint8Array, name: string): Promise<Image>
     // Gemini takes no GIF, llama.cpp no WebP, and nobody takes BMP.
     const isPortable = type === "image/png" || type === "image/jpeg";
     const fits = Math.max(bitmap.width, bitmap.height) <= MAX_SIDE && bytes.length <= MAX_OUTPUT_BYTES;
-    if (isPortable && fits) return { mediaType: type, base64: bytes.toBase64() };
+    // APIs ignore the tag by which a camera says that it was held sideways.
+    const isUpright = (imageSize(bytes).orientation ?? 1) === 1;
+    if (isPortable && fits && isUpright) return { mediaType: type, base64: bytes.toBase64() };
     return await convert(bitmap, type === "image/jpeg" ? type : "image/png", MAX_SIDE);
   } finally {
     bitmap.close();

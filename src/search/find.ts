@@ -42,7 +42,8 @@ export async function findLines(scope: Scope, args: string[]): Promise<string> {
     if (!isAccepted) continue;
     const text = `${prefix}${path.slice(2)}:${line}`;
     if (found.length === MAX_LINES || (room -= text.length + 1) < 0) {
-      note = `\n[Stopped after ${found.length} lines; more match. Narrow the pattern, path or glob, or use files_only.]`;
+      note =
+        `\n[Stopped after ${found.length} lines; more match. Narrow the pattern, path or glob, or use files_only.]`;
       break;
     }
     found.push({ path, text });

@@ -1,7 +1,7 @@
 // A model's glob is matched here and not by ripgrep, whose `--glob` would override the ignore files.
 
 import { isAbsolute, join } from "node:path";
-import picomatch from "picomatch/posix.js";
+import picomatch from "picomatch";
 
 /** Moves the start of a pattern that leads out of `path` (`/abs/*.c`, `../*.c`) into the folder, for the gate to judge. */
 export function splitGlob(pattern: string, path: string): { folder: string; glob: string } {
@@ -18,7 +18,7 @@ export function globMatcher(glob: string): (path: string) => boolean {
   const body = glob.slice(isNegated ? 1 : 0).normalize().replace(/\/$/, "/**") || "*";
   const anchored = body.includes("/") ? body : `**/${body}`;
   // Brackets and parentheses are common in the folder names of web frameworks: `[id]`, `(auth)`.
-  const pattern = picomatch.makeRe(anchored.replace(/[()]/g, "\\$&"), { dot: true, posix: true });
+  const pattern = picomatch.makeRe(anchored.replace(/[()]/g, "\\$&"), { dot: true, posix: true, windows: false });
   return (path) => pattern.test(path.normalize()) !== isNegated;
 }
 

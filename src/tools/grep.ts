@@ -4,7 +4,8 @@ import { defineTool } from "./tool.ts";
 
 export const grepTool = defineTool({
   name: "grep",
-  description: "Search file contents with a ripgrep regex; gives path:line:text. glob narrows the files, such as *.py. " +
+  description:
+    "Search file contents with a ripgrep regex; gives path:line:text. glob narrows the files, such as *.py. " +
     "Skips ignored files.",
   args: v.object({
     pattern: v.string(),
@@ -23,7 +24,8 @@ export const grepTool = defineTool({
         const { findFiles, findLines } = await import("../search/find.ts");
         const matching = ["--crlf", ignore_case ? "--ignore-case" : "--case-sensitive", `--regexp=${pattern}`];
         const scope = { root, glob, policy, signal };
-        const text = await (files_only ? findFiles(scope, ["--files-with-matches", ...matching]) : findLines(scope, matching));
+        const text =
+          await (files_only ? findFiles(scope, ["--files-with-matches", ...matching]) : findLines(scope, matching));
         return { text: text || "No matches. Ignored and binary files are skipped." };
       },
     };

@@ -24,7 +24,7 @@ export const listDirTool = defineTool({
         const names = new Shortlist(visibility(effect, policy));
         for (const name of marks.keys()) names.offer(name);
         const text = names.render((name) => name + marks.get(name), "Use glob to find the ones you need.");
-        return { text: text || "The folder is empty." };
+        return { text: text || "Nothing to list." };
       },
     };
   },

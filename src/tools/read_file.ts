@@ -40,7 +40,13 @@ function notesOn({ last, firstCut, more }: Page): string {
 }
 
 /** Pages that follow on from each other add up to a whole read, as long as the file stays the same. */
-function sightingAfter(earlier: Sighting | undefined, path: string, hash: string, offset: number, page: Page): Sighting {
+function sightingAfter(
+  earlier: Sighting | undefined,
+  path: string,
+  hash: string,
+  offset: number,
+  page: Page,
+): Sighting {
   const known = earlier?.hash === hash ? earlier : { path, hash, whole: false };
   const covered = known.lines ?? 0;
   if (known.whole || offset > covered + 1) return known;

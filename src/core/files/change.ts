@@ -47,7 +47,9 @@ async function rewrite<Result extends { text: string }>(
   using file = opened.file;
   const { info } = opened;
   // Root could write it all the same, but somebody meant it to stay as it is.
-  if (info.mode !== null && !(info.mode & 0o222)) throw new Error(`${path} is read-only. Ask the user before changing it.`);
+  if (info.mode !== null && !(info.mode & 0o222)) {
+    throw new Error(`${path} is read-only. Ask the user before changing it.`);
+  }
   if (info.size > MAX_EDITABLE_BYTES) {
     throw new Error(`${path} is over ${MAX_EDITABLE_MB} MB, too large to change with this tool. Use the shell.`);
   }

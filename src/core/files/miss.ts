@@ -15,7 +15,9 @@ export function lineNumbers(text: string, positions: number[]): number[] {
 
 export function describeSeveral(text: string, starts: number[], isAll: boolean): string {
   const shown = lineNumbers(text, starts).map((line, i) => {
-    const start = starts[i]!, before = text.slice(Math.max(0, start - 80), start), after = text.slice(start, start + 120);
+    const start = starts[i]!,
+      before = text.slice(Math.max(0, start - 80), start),
+      after = text.slice(start, start + 120);
     return numbered(line, before.slice(before.lastIndexOf("\n") + 1) + after.split(/\r?\n/, 1)[0]);
   });
   return `old_string matches ${isAll ? "" : "at least "}${starts.length} places:\n${shown.join("\n")}\n` +
@@ -44,7 +46,9 @@ function nearestLines(lines: string[], old: string): string {
     if (sum > best) [best, end] = [sum, i + 1];
   });
   const start = Math.max(0, end - oldLines.length);
-  return lines.slice(start, end).map((line, i) => numbered(start + i + 1, line.slice(0, MAX_LINE_CHARS / 4))).join("\n");
+  return lines.slice(start, end).map((line, i) => numbered(start + i + 1, line.slice(0, MAX_LINE_CHARS / 4))).join(
+    "\n",
+  );
 }
 
 function pieces(line: string): string[] {

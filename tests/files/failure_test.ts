@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { fileOperations } from "../../src/core/files/mod.ts";
+import { modelServer } from "../support/model_server.ts";
+import { HUBBLE, scratch } from "../support/scratch.ts";
+import { test } from "../support/test.ts";
+import { edit, EDITING, read, together, write } from "./calls.ts";
+
+const PAGE = { offset: 1, limit: 10, maxChars: 1000 };
+
+test("a read-only file is left as it is", async () => {
+  using box = scratch({ "a": "old\n" });
+  fs.chmodSync(box.path("a"), 0o444);
+  const { results } = await box.play([read("a"), together(edit("a", "old", "new"), write("a", "new"))], EDITING);
+  for (const result of results.slice(1)) assert.match(result, /read-only|Nothing was changed/);
+  assert.equal(box.read("a"), "old\n");
+});
+
+test("a writable file in a read-only folder can be edited", ["posix", "non-root"], async () => {
+  using box = scratch({ "closed/a": "old\n" });
+  fs.chmodSync(box.path("closed"), 0o555);
+  const { results } = await box.play(
+    [read("closed/a"), edit("closed/a", "old", "new"), write("closed/b", "")],
+    EDITING,
+  );
+  fs.chmodSync(box.path("closed"), 0o755);
+  assert.equal(box.read("closed/a"), "new\n");
+  assert.match(results[2], /Cannot write .*b: Permission denied/);
+});
+
+test("a full disk leaves the old content whole, and no draft", ["bwrap"], async () => {
+  using box = scratch();
+  // The workspace is a 64 KB disk that only this Hubble sees, so the same shell reports what is on it afterwards.
+  const script = `echo old > a; echo old > b; ln b c; "$@"; tail -n 5 $(ls -A) >&2`;
+  const wrapper = box.path("../wrapper");
+  box.write(
+    wrapper,
+    `#!/bin/sh\nexec bwrap --dev-bind / / --size 65536 --tmpfs '${box.work}' --chdir '${box.work}' ` +
+      `sh -c '${script}' sh '${HUBBLE}' "$@"\n`,
+  );
+  fs.chmodSync(wrapper, 0o755);
+  const big = "new\n".repeat(30_000);
+  const turns = [together(read("a"), read("b")), together(write("a", big), edit("b", "old", big), write("d", big))];
+  const { results, stderr } = await box.play(turns, EDITING, { bin: wrapper });
+  for (const result of results.slice(2)) assert.match(result, /No space left on device\. Nothing was changed/);
+  assert.ok(stderr.endsWith("==> a <==\nold\n\n==> b <==\nold\n\n==> c <==\nold\n"), stderr);
+});
+
+test("a SIGKILL in the middle of a write leaves a whole file and no draft", ["posix"], async () => {
+  const body = "a line of text\n".repeat(1_000_000);
+  using box = scratch({ "big": `<0>\n${body}` });
+  let count = 0;
+  using server = modelServer(() =>
+    count++ ? edit("big", `<${count - 2}>`, `<${count - 1}>`) : read("big", { limit: 1 })
+  );
+  const run = box.start(["-p", "Count.", ...EDITING], { env: server.env, detached: true });
+  const hasDraft = () => fs.readdirSync(box.work).length > 1;
+  // Stopping it first makes sure that the kill falls while the draft is there.
+  for (const end = Date.now() + 60_000;; await new Promise((done) => setTimeout(done, 1))) {
+    assert.ok(Date.now() < end && run.child.exitCode === null, `no draft was seen: ${run.stderr}`);
+    if (!hasDraft()) continue;
+    Deno.kill(run.child.pid, "SIGSTOP");
+    await new Promise((done) => setTimeout(done, 50));
+    if (hasDraft()) break;
+    Deno.kill(run.child.pid, "SIGCONT");
+  }
+  Deno.kill(-run.child.pid, "SIGKILL");
+  await run.done;
+  assert.deepEqual(fs.readdirSync(box.work), ["big"]);
+  assert.ok(box.read("big").replace(/^<\d+>\n/, "") === body);
+});
+
+test("a link put in the path after the gate's check is not followed", ["posix"], async () => {
+  using box = scratch({ "../outside/a": "private\n" });
+  fs.symlinkSync("../outside", box.path("folder"));
+  fs.symlinkSync("../outside/a", box.path("file"));
+  const draft = box.path("folder/draft");
+  const attempts = [
+    () => fileOperations.read(box.path("file"), PAGE),
+    () => fileOperations.read(box.path("folder/a"), PAGE),
+    () => fileOperations.list(box.path("folder")),
+    () => fileOperations.write({ path: box.path("folder/b"), draft }, "x"),
+    () => fileOperations.write({ path: box.path("folder/new/b"), draft }, "x"),
+    () => fileOperations.edit({ path: box.path("folder/a"), draft }, [{ old_string: "private", new_string: "x" }]),
+  ];
+  for (const attempt of attempts) await assert.rejects(attempt, /was replaced while it was being opened/);
+  assert.deepEqual(fs.readdirSync(box.path("../outside")), ["a"]);
+});
