@@ -15,19 +15,19 @@ interface Holder {
 }
 
 function holders(store: CheckpointStore): Holder[] {
-  const ofStates = (states: State[]) => states.flatMap((state) => hashOf(state) ?? []);
+  const ofStates = (rows: { state: string }[]) => rows.flatMap(({ state }) => hashOf(state as State) ?? []);
   const ofTrees = (ids: string[]) => ids.flatMap((id) => [...blobsOf(loadTree(store, id))]);
   return [
     ...store.watches().map(({ session, watch, at }) => {
-      const { trees, known }: Watch = JSON.parse(watch);
-      const blobs = () => [...ofTrees(Object.values(trees)), ...ofStates(Object.values(known))];
+      const { trees }: Watch = JSON.parse(watch);
+      const blobs = () => [...ofTrees(Object.values(trees)), ...ofStates(store.touched(session))];
       return { at, blobs, drop: () => store.deleteWatch(session) };
     }),
     ...store.snapshots().map(({ root, tree, at }) => {
       return { at, blobs: () => ofTrees([tree]), drop: () => store.deleteSnapshot(root) };
     }),
     // A change outlives its copy, so that undo can say what it no longer has.
-    ...store.earlierStates().map(({ state, at }) => ({ at, blobs: () => ofStates([state as State]) })),
+    ...store.earlierStates().map((row) => ({ at: row.at, blobs: () => ofStates([row]) })),
   ];
 }
 

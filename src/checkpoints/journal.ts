@@ -72,13 +72,15 @@ export class Journal implements Disposable {
       if (this.store.sweepCount() === sweeps) throw error;
       return [];
     });
-    const readings = await readStates(Object.keys(watch.known));
+    const readings = await readStates(this.store.touched(this.sessionId).map(({ path }) => path));
     const isSaved = this.store.transaction(() => {
       // Another process has cleared out blobs that nothing referred to, perhaps some of this scan's.
       if (this.store.sweepCount() !== sweeps) return false;
       for (const [path, reading] of readings) this.#take(watch, path, reading, false);
       this.#takeScans(watch, scans);
-      for (const [path, { state }] of readings) if (this.#scannedState(watch, path) === state) delete watch.known[path];
+      for (const [path, { state }] of readings) {
+        if (this.#scannedState(watch, path) === state) this.store.deleteTouched(this.sessionId, path);
+      }
       if (withScan) Object.assign(watch, { scannedAt: startedAt, commandRan: false, spans: [] });
       this.saveWatch(watch);
       return true;
@@ -89,8 +91,9 @@ export class Journal implements Disposable {
   }
 
   #take(watch: Watch, path: string, { state: after, bytes }: Reading, justWritten: boolean): void {
-    const before = watch.known[path] ?? this.#scannedState(watch, path);
-    watch.known[path] = after;
+    const touched = this.store.touchedState(this.sessionId, path) as State | undefined;
+    const before = touched ?? this.#scannedState(watch, path);
+    if (touched !== after) this.store.setTouched(this.sessionId, path, after);
     if (before === after) return;
     if (before) this.#record(watch, { path, before, after }, justWritten || this.#isAgents(watch, path));
     // What the agent has just written needs no copy: its next change in this turn continues the same run.
@@ -110,7 +113,7 @@ export class Journal implements Disposable {
     const changes = scans.flatMap(({ root, old, now }) => old && now ? [...differences(root, old, now)] : []);
     const displaced = new Set(changes.filter(({ before }) => hashOf(before)).map(({ oldInode }) => oldInode));
     for (const { path, before, after } of changes) {
-      if (before === after || path in watch.known) continue;
+      if (before === after || this.store.touchedState(this.sessionId, path)) continue;
       const isMovedIn = kindOf(after) === "file" && wasMovedIn(watch, path, displaced);
       this.#record(watch, { path, before: isMovedIn ? "unsaved:moved:0" : before, after }, this.#isAgents(watch, path));
     }

@@ -101,6 +101,7 @@ class Recorder implements Checkpoints {
       await this.#journal.catchUp(watch, true);
       watch.commandRan = this.#commands > 0;
       if (watch.commandRan || this.#writes.size) this.#save(watch, 0);
+      enforceCap(this.#journal.store);
     });
   }
 
@@ -137,6 +138,11 @@ class Recorder implements Checkpoints {
       if (watch?.turn !== turn || JSON.stringify(watch.scope) !== JSON.stringify(this.#scope)) {
         await this.#journal.closeWatch(watch);
         watch = newWatch(turn, this.#scope);
+      }
+      if (watch.writing.length && !this.#writes.size) {
+        // A process was killed in the middle of these writes.
+        await this.#journal.catchUp(watch, false);
+        watch.writing = [];
       }
       if (this.#isAtWork()) extendSpan(watch, Date.now() + LEASE_MS);
       await work(watch);

@@ -2,7 +2,6 @@
 
 import { dirname } from "node:path";
 import { lstatOrNull } from "../platform/paths.ts";
-import type { State } from "./state.ts";
 
 export interface Scope {
   workspace: string;
@@ -19,8 +18,6 @@ export interface Watch {
   scannedAt?: number;
   /** The id of each root's tree at that time. A root that is too large has none. */
   trees: Record<string, string>;
-  /** States newer than the trees', or not in them: the paths that file tools have touched. */
-  known: Record<string, State>;
   /** The paths that a file tool is writing now. */
   writing: string[];
   /** Whether a command has run since the scan. */
@@ -30,7 +27,7 @@ export interface Watch {
 }
 
 export function newWatch(turn: number, scope: Scope): Watch {
-  return { turn, scope, startedAt: Date.now(), trees: {}, known: {}, writing: [], commandRan: false, spans: [] };
+  return { turn, scope, startedAt: Date.now(), trees: {}, writing: [], commandRan: false, spans: [] };
 }
 
 /** The kernel stamps files by a clock that is up to one tick behind. */

@@ -7,6 +7,7 @@ const MIGRATIONS = [`
   CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, bytes BLOB NOT NULL);
   CREATE TABLE snapshots (root TEXT PRIMARY KEY, tree TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE watches (session TEXT PRIMARY KEY, watch TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE touched (session TEXT, path TEXT, state TEXT NOT NULL, PRIMARY KEY (session, path)) WITHOUT ROWID;
   CREATE TABLE changes (
     id INTEGER PRIMARY KEY, session TEXT NOT NULL, turn INTEGER NOT NULL, workspace TEXT NOT NULL, path TEXT NOT NULL,
     before TEXT NOT NULL, after TEXT NOT NULL, byAgent INTEGER NOT NULL, at INTEGER NOT NULL
@@ -95,7 +96,27 @@ export class CheckpointStore implements Disposable {
   }
 
   deleteWatch(session: string): void {
-    this.#db.run("DELETE FROM watches WHERE session = ?", session);
+    this.transaction(() => {
+      this.#db.run("DELETE FROM watches WHERE session = ?", session);
+      this.#db.run("DELETE FROM touched WHERE session = ?", session);
+    });
+  }
+
+  /** The paths that file tools have touched under a watch, in states that its trees do not show. */
+  touched(session: string): { path: string; state: string }[] {
+    return this.#db.all("SELECT path, state FROM touched WHERE session = ?", session);
+  }
+
+  touchedState(session: string, path: string): string | undefined {
+    return this.#column<string>("SELECT state AS value FROM touched WHERE session = ? AND path = ?", session, path)[0];
+  }
+
+  setTouched(session: string, path: string, state: string): void {
+    this.#db.run("REPLACE INTO touched VALUES (?, ?, ?)", session, path, state);
+  }
+
+  deleteTouched(session: string, path: string): void {
+    this.#db.run("DELETE FROM touched WHERE session = ? AND path = ?", session, path);
   }
 
   /** The changes of the turns from `first` to `last`, oldest first. */

@@ -68,6 +68,16 @@ test("a file that was moved out of what has no copy is not deleted", ["linux"], 
   assert(box.exists("rescued") && box.exists("renamed"));
 });
 
+test("folders that a command closes or opens lose nothing, whoever the user is", ["posix"], async () => {
+  using box = agent({ "sealed/a": "a0", "dim/b": "b0", "shut/c": "c0" });
+  box.sh("chmod 555 sealed; chmod 600 dim; chmod 000 shut");
+  await box.command("chmod 755 *; echo a1 > sealed/a; mkdir new; echo n > new/n; chmod 555 sealed new");
+  await box.undo();
+  box.sh("chmod 755 *");
+  assert.deepEqual(["sealed/a", "dim/b", "shut/c"].map(box.read), ["a0", "b0", "c0"]);
+  assert(!box.exists("new"));
+});
+
 test("a file tool's change to an ignored file is covered", ["posix"], async () => {
   using box = agent({ ".gitignore": "build/\n", "build/x": "0" });
   const before = box.tree();
