@@ -19,6 +19,15 @@ export function namedHosts(tool: string, policy: Policy): string[] {
   return [...policy.sandbox.allowedDomains, ...rules.map((rule) => rule.pattern!.replace(/^domain:/i, ""))];
 }
 
+/** Host and path are matched apart, or `https://*.example.com/*` would cover `https://other.test/.example.com/`. */
+function coversUrl(pattern: string, text = ""): boolean {
+  const url = URL.parse(text), [, scheme, host = "", path] = pattern.match(/^(?:(https?:)\/\/)?([^/]*)(\/.*)?$/is) ?? [];
+  if (!url || (scheme && scheme.toLowerCase() !== url.protocol)) return false;
+  const matches = (pattern: string, text: string) => matchesPieces(wildcardPieces(pattern), text);
+  return matches(host.toLowerCase().replace(/(?<=\w)\*$/, ""), url.host.replace(/\.(?=:|$)/, "")) &&
+    matches(path ?? "*", url.pathname + url.search);
+}
+
 export function judgeConnection(connection: Connection, callingTool: string, policy: Policy): Verdict {
   const { port, via, url } = connection, host = canonicalHost(connection.host);
   if (host === null) return boundary(`${JSON.stringify(connection.host)} is not a valid host.`);
@@ -26,11 +35,8 @@ export function judgeConnection(connection: Connection, callingTool: string, pol
   const target = port === 443 || port === 80 ? hostAndPort(host, port).replace(/:\d+$/, "") : hostAndPort(host, port);
   const what = `Connecting to ${target}`, rules = hostRules(policy.rules);
 
-  const coversUrl = (pattern: string) =>
-    url !== undefined &&
-    [url, url.replace(/^\w+:\/\//, "")].some((text) => matchesPieces(wildcardPieces(pattern), text));
   const covers = (rule: Rule) =>
-    rule.domain ? coversHost(rule.domain, host, port) : rule.names(tool) && (!rule.pattern || coversUrl(rule.pattern));
+    rule.domain ? coversHost(rule.domain, host, port) : rule.names(tool) && (!rule.pattern || coversUrl(rule.pattern, url));
   // A host that is closed to one tool is closed to all. One that is opened is opened only to the tool named.
   const restrictions = (["deny", "ask"] as const).flatMap((list) =>
     rules[list].filter((rule) => (rule.domain || via === "web") && covers(rule)).map((rule) =>
