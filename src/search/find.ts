@@ -5,7 +5,7 @@ import { basename, dirname, relative, sep } from "node:path";
 import { isInside, lstatOrNull } from "../platform/paths.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { Policy } from "../protocol/policy.ts";
-import { globMatcher, nameFilter } from "./globs.ts";
+import { globFilter } from "./globs.ts";
 import { MAX_CHARS, Shortlist } from "./shortlist.ts";
 import { type Root, visibility } from "./visibility.ts";
 import { walk } from "./walk.ts";
@@ -25,21 +25,19 @@ export interface Scope {
 
 /** The files that ripgrep names with these arguments, a line each. Empty if there are none. */
 export async function findFiles(scope: Scope, args = ["--files"]): Promise<string> {
-  const { fields, accepts, prefix } = search(scope, args);
-  const files = new Shortlist(accepts);
-  for await (const paths of fields) for (const path of paths) files.offer(path);
+  const { fields, matches, isVisible, prefix } = search(scope, args);
+  const files = new Shortlist(isVisible);
+  for await (const paths of fields) for (const path of paths) if (files.hasRoomFor(path) && matches(path)) files.offer(path);
   return files.render((path) => prefix + path.slice(2), "Narrow the pattern or the path.");
 }
 
 /** The matching lines as `path:line:text`. The search ends as soon as there are more than can be shown. */
 export async function findLines(scope: Scope, args: string[]): Promise<string> {
   const format = ["--with-filename", "--line-number", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview"];
-  const { fields, accepts, prefix } = search(scope, [...format, `--max-count=${MAX_LINES + 1}`, ...args]);
+  const { fields, matches, isVisible, prefix } = search(scope, [...format, `--max-count=${MAX_LINES + 1}`, ...args]);
   const found: { path: string; text: string }[] = [];
-  let room = MAX_CHARS, checked = "", isAccepted = false, note = "";
-  for await (const { path, line } of matchesIn(fields)) {
-    if (path !== checked) [checked, isAccepted] = [path, accepts(path)];
-    if (!isAccepted) continue;
+  let room = MAX_CHARS, note = "";
+  for await (const { path, line } of linesIn(fields, (path) => matches(path) && isVisible(path))) {
     const text = `${prefix}${path.slice(2)}:${line}`;
     if (found.length === MAX_LINES || (room -= text.length + 1) < 0) {
       note =
@@ -53,18 +51,18 @@ export async function findLines(scope: Scope, args: string[]): Promise<string> {
 }
 
 /** Ripgrep prints `PATH NUL LINE \n`, so a field between two NULs is one file's line and then the next path. */
-async function* matchesIn(batches: AsyncIterable<string[]>): AsyncGenerator<{ path: string; line: string }> {
-  let path: string | undefined;
+async function* linesIn(batches: AsyncIterable<string[]>, accepts: (path: string) => boolean) {
+  let path = "", isAccepted = false;
   for await (const fields of batches) {
     for (const field of fields) {
-      const end = path === undefined ? -1 : field.indexOf("\n");
-      if (path !== undefined) yield { path, line: field.slice(0, end).replace(/\r$/, "") };
+      const end = path ? field.indexOf("\n") : -1;
+      if (isAccepted) yield { path, line: field.slice(0, end).replace(/\r$/, "") };
       let next = field.slice(end + 1);
+      if (next === path) continue;
       // A file that turns out to be binary is followed by a remark, which has no NUL.
-      if (next.startsWith(`${path}: WARNING: stopped searching binary file`)) {
-        next = next.slice(next.indexOf("\n", path!.length) + 1);
-      }
+      if (next.startsWith(`${path}: WARNING: stopped`)) next = next.slice(next.indexOf("\n", path.length) + 1);
       path = next;
+      isAccepted = path !== "" && accepts(path);
     }
   }
 }
@@ -77,24 +75,20 @@ function search({ root, glob, policy, signal }: Scope, args: string[]) {
   const base = isInside(folder, policy.workspace) ? relative(policy.workspace, folder) : folder;
   const prefix = base && `${base.replaceAll(sep, "/")}/`;
 
-  const matches = glob ? globMatcher(glob) : () => true;
+  const filter = glob ? globFilter(glob, folder, prefix) : { args: [], matches: () => true };
   const isVisible = file ? () => true : visibility(root, policy);
-  // Models write a glob from the folder searched or from the workspace, and mean the same.
-  const accepts = (path: string) =>
-    (matches(path.slice(2)) || (prefix !== "" && !glob?.startsWith("!") && matches(prefix + path.slice(2)))) &&
-    isVisible(path);
 
   async function* fields() {
     const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
     const where = { folder, file, stateDir: policy.stateDir, signal: AbortSignal.any([signal, timeout]) };
     try {
-      yield* walk({ ...where, args: [...nameFilter(glob ?? ""), ...args] });
+      yield* walk({ ...where, args: [...filter.args, ...args] });
     } catch (error) {
       if (timeout.aborted) throw new Error(`The search took over ${TIMEOUT_SECONDS} seconds. Give a narrower path.`);
       throw new Error(advised(messageOf(error)));
     }
   }
-  return { fields: fields(), accepts, prefix };
+  return { fields: fields(), matches: filter.matches, isVisible, prefix };
 }
 
 /** Ripgrep's own advice names flags that the model cannot pass. */

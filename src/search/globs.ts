@@ -2,6 +2,7 @@
 
 import { isAbsolute, join } from "node:path";
 import picomatch from "picomatch";
+import { lstatOrNull } from "../platform/paths.ts";
 
 /** Moves the start of a pattern that leads out of `path` (`/abs/*.c`, `../*.c`) into the folder, for the gate to judge. */
 export function splitGlob(pattern: string, path: string): { folder: string; glob: string } {
@@ -12,18 +13,43 @@ export function splitGlob(pattern: string, path: string): { folder: string; glob
   return { folder: isRooted ? base : join(path, base), glob: `./${pattern.slice(cut)}` };
 }
 
-/** As in `.gitignore`, a pattern without a slash matches at any depth. A leading `!` matches all else. */
-export function globMatcher(glob: string): (path: string) => boolean {
-  const isNegated = glob.startsWith("!");
-  const body = glob.slice(isNegated ? 1 : 0).normalize().replace(/\/$/, "/**") || "*";
-  const anchored = body.includes("/") ? body : `**/${body}`;
-  // Brackets and parentheses are common in the folder names of web frameworks: `[id]`, `(auth)`.
-  const pattern = picomatch.makeRe(anchored.replace(/[()]/g, "\\$&"), { dot: true, posix: true, windows: false });
-  return (path) => pattern.test(path.normalize()) !== isNegated;
+export interface GlobFilter {
+  /** Flags that spare ripgrep files which cannot match. */
+  args: string[];
+  /** Takes a path as ripgrep prints it. */
+  matches(path: string): boolean;
 }
 
-/** Flags that spare ripgrep the files whose last name cannot match. A file type, unlike a glob, yields to ignore files. */
-export function nameFilter(glob: string): string[] {
-  const name = glob.match(/^(?!!)(?:[^{}]*\/)?((?:[\w.-]|\*(?!\*)|\{[\w.-]+(?:,[\w.-]+)+\})+)$/)?.[1];
+/**
+ * As in `.gitignore`, a pattern without a slash matches at any depth. A leading `!` matches all else. `prefix` leads from
+ * the workspace to `folder`: models write a glob from either, and mean the same.
+ */
+export function globFilter(glob: string, folder: string, prefix: string): GlobFilter {
+  const isNegated = glob.startsWith("!");
+  let body = glob.slice(isNegated ? 1 : 0).normalize().replace(/\/$/, "/**") || "*";
+  body = body.includes("/") ? body.replace(/^\.\//, "") : `**/${body}`;
+  if (prefix && body.startsWith(prefix) && !lstatOrNull(join(folder, prefix))) body = body.slice(prefix.length);
+  const lead = body.startsWith("**/") && !isNegated ? prefix.replace(/^\//, "") : "";
+  // Parentheses are common in the folder names of web frameworks.
+  const pattern = picomatch.makeRe(body.replace(/[()]/g, "\\$&"), { dot: true, posix: true, windows: false });
+  return {
+    args: isNegated ? [] : [...onlyNamed(body), ...onlyStartingAs(body)],
+    matches: (path) => pattern.test(composed(lead + path.slice(2))) !== isNegated,
+  };
+}
+
+function composed(path: string): string {
+  return /[^ -~]/.test(path) ? path.normalize() : path;
+}
+
+/** A file type, unlike a glob, yields to ignore files. */
+function onlyNamed(glob: string): string[] {
+  const name = glob.match(/^(?:[^{}]*\/)?((?:[\w.-]|\*(?!\*)|\{[\w.-]+(?:,[\w.-]+)+\})+)$/)?.[1];
   return name && name !== "*" ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
+}
+
+/** So does an excluding glob. For `src/*` these leave out `[!s]*`, `s[!r]*`, `sr[!c]*` and so on. */
+function onlyStartingAs(glob: string): string[] {
+  const start = glob.match(/^[\w./-]{0,100}/)![0];
+  return [...start].map((char, i) => `--glob=!/${start.slice(0, i)}[!${char}]*`);
 }

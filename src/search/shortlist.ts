@@ -12,9 +12,13 @@ export class Shortlist {
 
   constructor(private accepts: (name: string) => boolean) {}
 
+  /** False once enough earlier names are known. */
+  hasRoomFor(name: string): boolean {
+    return this.#names.length <= MAX_NAMES || name < this.#names[MAX_NAMES]!;
+  }
+
   offer(name: string): void {
-    if (this.#names.length > MAX_NAMES && name > this.#names[MAX_NAMES]!) return;
-    if (this.#unchecked.push(name) >= MAX_NAMES * 10) this.#settle();
+    if (this.hasRoomFor(name) && this.#unchecked.push(name) >= MAX_NAMES * 10) this.#settle();
   }
 
   render(show: (name: string) => string, remedy: string): string {

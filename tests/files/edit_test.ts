@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { applyEdits } from "../../src/core/files/edit.ts";
 import { decode, encode } from "../../src/core/files/encoding.ts";
 import { fileOperations } from "../../src/core/files/mod.ts";

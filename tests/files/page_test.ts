@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { readPage } from "../../src/core/files/page.ts";
 import { test } from "../support/test.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { listFiles } from "../../src/search/list_files.ts";
 import { MAX_NAMES, Shortlist } from "../../src/search/shortlist.ts";
 import { call } from "../support/model_server.ts";
