@@ -15,10 +15,12 @@ export interface Host {
   report(event: ReplyEvent): void;
   /** Commits a reply and carries out its calls. Returns the messages that follow it, and whether to stop. */
   step(reply: AssistantMessage): Promise<{ messages: Message[]; stop: boolean }>;
-  /** Whether compaction may go ahead now. */
-  mayCompact(trigger: CompactionTrigger, focus?: string): Promise<boolean>;
-  /** Commits a smaller context. `summary` is the model call that it cost, if any. */
-  compacted(context: Context, summary?: AssistantMessage): Promise<void>;
+  /** Resolves to what the host knows that a summary must keep, or to null if compaction is to wait. */
+  beforeCompaction(trigger: CompactionTrigger, focus?: string): Promise<string | null>;
+  /** Counts a model call that is not part of the conversation. */
+  spent(reply: AssistantMessage): Promise<void>;
+  /** Commits a smaller context. */
+  compacted(context: Context): Promise<void>;
 }
 
 export type CompactionTrigger = "auto" | "overflow" | "manual";
@@ -31,5 +33,7 @@ export interface Core {
   run(messages: Message[]): Promise<LoopEnd>;
   /** Resolves to whether the context shrank. */
   compact(focus?: string): Promise<boolean>;
+  /** One reply outside the conversation, with no tools. Throws if it fails. */
+  ask(target: ModelTarget, system: string, text: string): Promise<AssistantMessage>;
   cancel(): void;
 }

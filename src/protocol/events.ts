@@ -25,6 +25,8 @@ export type SessionEvent =
     | { type: "tool_use"; id: string; tool: string; args: unknown; summary: string }
     | { type: "tool_output"; id: string; delta: string }
     | { type: "tool_result"; id: string; tool: string; isError: boolean; output: string; preview?: Preview }
+    /** A step has picked up what the user typed meanwhile. */
+    | { type: "steered"; text: string }
     | { type: "todos"; todos: Todo[] }
     | ({ type: "notice" } & Notice)
     | { type: "subagent_start"; id: string; name: string; description: string }

@@ -1,3 +1,5 @@
+import type { Quirks } from "./quirks.ts";
+
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
 
@@ -16,6 +18,8 @@ export interface ModelTarget {
   maxTokens?: number;
   temperature?: number;
   effort?: Effort;
+  /** How this server departs from its format. */
+  quirks?: Quirks;
   /** The turns of a scripted model. */
   script?: ScriptedTurn[];
 }

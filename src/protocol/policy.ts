@@ -48,6 +48,8 @@ export type Effect =
   | { kind: "command"; command: string; unsandboxed: boolean }
   /** `web` is Hubble fetching for the model, `sandbox` a command's connection through the proxy. */
   | { kind: "connect"; host: string; port: number; via: "web" | "sandbox"; url?: string }
+  /** A port of the sandbox, opened on the host's loopback for the user's browser. */
+  | { kind: "listen"; port: number }
   | { kind: "mcp"; server: string; tool: string }
   /** Hubble's own git tools. `push` and `pull_request` publish. */
   | { kind: "git"; action: "branch" | "commit" | "push" | "pull_request"; detail: string };

@@ -38,6 +38,8 @@ export interface Sighting {
   path: string;
   hash: string;
   whole: boolean;
+  /** How many lines from the top the pages read so far cover, while that is not the whole file. */
+  lines?: number;
 }
 
 export interface UserMessage {
@@ -46,6 +48,10 @@ export interface UserMessage {
   images?: Image[];
   /** Written by Hubble (a mode change, a failed check), not typed by the user. */
   note?: true;
+  /** This note stands for all that compaction took out. */
+  summary?: true;
+  /** A note with a topic holds until the next one on that topic, so compaction keeps the latest. */
+  topic?: string;
 }
 
 export interface AssistantMessage {
@@ -58,6 +64,10 @@ export interface AssistantMessage {
   model: string;
   /** Signatures and other blocks that the model which wrote this wants back unaltered. Only its format reads them. */
   replay?: { format: string; data: unknown };
+  /** What came before it has changed since, so neither its token count nor a signature over that still holds. */
+  moved?: true;
+  /** Dollars, or null if the price is unknown. Set by the host. */
+  cost?: number | null;
 }
 
 export interface ToolMessage {
@@ -85,3 +95,12 @@ export interface Context extends Prefix {
 
 /** A `context` entry replaces all that came before it. One opens each session, and compaction appends another. */
 export type Entry = Message | ({ role: "context" } & Context);
+
+export function note(text: string): UserMessage {
+  return { role: "user", text, note: true };
+}
+
+/** The same messages, for use after a different beginning. */
+export function moved(messages: Message[]): Message[] {
+  return messages.map((message) => message.role === "assistant" ? { ...message, moved: true } : message);
+}

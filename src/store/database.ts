@@ -56,6 +56,11 @@ export class Database implements Disposable {
     }
   }
 
+  /** Gives the space of deleted rows back to the disk. */
+  compact(): void {
+    this.exec("VACUUM");
+  }
+
   [Symbol.dispose](): void {
     if (!this.#closed) this.#sqlite.close();
     this.#closed = true;

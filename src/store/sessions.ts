@@ -98,16 +98,19 @@ export function findSession(db: Database, folder: string, id?: string): SessionR
   throw new UserError(problem + (lines.length ? ` Choose one of:${lines.join("")}` : ""));
 }
 
-/** Copies a conversation. The copy's totals start from zero, so that nothing is counted twice. */
-export function forkSession(db: Database, from: SessionRow, id: string): void {
-  db.transaction(() => {
-    createSession(db, { id, folder: from.folder, title: from.title });
-    db.run("INSERT INTO session_states SELECT ?, state FROM session_states WHERE session = ?", id, from.id);
-    db.run(
-      `INSERT INTO entries (session, turn, role, body)
-       SELECT ?, turn, role, body FROM entries WHERE session = ? AND NOT rewound ORDER BY id`,
+/** Copies a conversation, within a store or to another. The copy's totals start at zero: nothing is counted twice. */
+export function copySession(from: Database, session: SessionRow, to: Database, id: string): void {
+  const entries = from.get<{ json: string }>(
+    `SELECT json_group_array(json_array(turn, role, body)) AS json
+     FROM (SELECT * FROM entries WHERE session = ? AND NOT rewound ORDER BY id)`,
+    session.id,
+  );
+  to.transaction(() => {
+    createSession(to, { id, folder: session.folder, title: session.title });
+    to.run(
+      "INSERT INTO entries (session, turn, role, body) SELECT ?, value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)",
       id,
-      from.id,
+      entries!.json,
     );
   });
 }

@@ -8,6 +8,8 @@ import { modelServer } from "./model_server.ts";
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const HUBBLE = resolve(ROOT, Deno.env.get("HUBBLE_BIN") ?? "dist/hubble");
 
+// No test may probe this machine's ports for a model server, or touch its keychain.
+const QUIET = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", HUBBLE_LOCAL_SERVERS: "off", HUBBLE_KEY_STORE: "file" };
 const INHERITED = ["PATH", "LANG", "SystemRoot", "ComSpec", "PATHEXT"];
 
 /** `files` maps paths in the workspace to text, bytes, or a value to write as JSON. Use it with `using`. */
@@ -22,7 +24,7 @@ export function scratch(files = {}) {
     home,
     work,
     state: join(home, ".hubble"),
-    env: { ...Object.fromEntries(inherited), HOME: home, TMPDIR: tmp, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" },
+    env: { ...Object.fromEntries(inherited), HOME: home, TMPDIR: tmp, ...QUIET },
     path: (path) => resolve(work, path),
     exists: (path) => fs.lstatSync(self.path(path), { throwIfNoEntry: false }) !== undefined,
     read: (path) => fs.readFileSync(self.path(path), "utf8"),

@@ -1,0 +1,24 @@
+import { existingFolder, stateHome } from "../../config/home.ts";
+import { loadConfig } from "../../config/load.ts";
+import { saveTrust } from "../../config/trust.ts";
+import { print } from "../../platform/stdio.ts";
+import { UserError } from "../../protocol/errors.ts";
+import { printable } from "../../text/printable.ts";
+import { confirmed } from "../confirm.ts";
+
+export async function trust({ revoke, cwd = "." }: { revoke?: boolean; cwd?: string }): Promise<void> {
+  if (revoke) {
+    const workspace = existingFolder(cwd, "The workspace");
+    saveTrust(stateHome(), workspace, null);
+    return print(`${workspace} is not trusted now.`);
+  }
+  if (Deno.env.get("HUBBLE_AGENT")) {
+    throw new UserError("Only the user can trust a project, not a command that Hubble runs.");
+  }
+  const { home, workspace, trust } = await loadConfig({ cwd });
+  if (trust.state === "unneeded") return print(`${workspace} has no settings that need trust.`);
+  print(printable([`${workspace} asks for:`, ...trust.grants.map((grant) => `  ${grant}`)].join("\n")));
+  if (trust.state !== "trusted" && !confirmed("Trust these?")) throw new UserError("Not trusted.", 1);
+  saveTrust(home, workspace, trust);
+  print("Trusted. Hubble will ask again if they change.");
+}

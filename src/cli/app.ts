@@ -1,0 +1,67 @@
+// The table of commands. Each file declares its flags, and loads its body only when it runs.
+
+import { buildApplication, buildRouteMap, ExitCode, run, text_en } from "@stricli/core";
+import { VERSION } from "../platform/self.ts";
+import { print } from "../platform/stdio.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
+import { auditCommand } from "./commands/audit.ts";
+import { bridgeCommand } from "./commands/bridge.ts";
+import { configRoutes } from "./commands/config.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { pluginRoutes } from "./commands/plugin.ts";
+import { resumeCommand, runCommand } from "./commands/run.ts";
+import { sessionsRoutes } from "./commands/sessions.ts";
+import { tourCommand } from "./commands/tour.ts";
+import { trustCommand } from "./commands/trust.ts";
+
+const routes = {
+  run: runCommand,
+  resume: resumeCommand,
+  sessions: sessionsRoutes,
+  audit: auditCommand,
+  config: configRoutes,
+  plugin: pluginRoutes,
+  trust: trustCommand,
+  doctor: doctorCommand,
+  tour: tourCommand,
+  __bridge: bridgeCommand,
+};
+
+export function buildApp(onError: (error: unknown) => void = () => {}) {
+  const caught = (error: unknown) => (onError(error), "");
+  const root = buildRouteMap({
+    routes,
+    defaultCommand: "run",
+    docs: { brief: "A coding agent for the terminal, contained by default.", hideRoute: { __bridge: true } },
+  });
+  return buildApplication(root, {
+    name: "hubble",
+    versionInfo: { currentVersion: VERSION },
+    scanner: { caseStyle: "allow-kebab-for-camel", allowArgumentEscapeSequence: true },
+    documentation: { caseStyle: "convert-camel-to-kebab", onlyRequiredInUsageLine: true, disableAnsiColor: true },
+    localization: {
+      text: { ...text_en, exceptionWhileRunningCommand: caught, exceptionWhileLoadingCommandFunction: caught },
+    },
+  });
+}
+
+/** Resolves to the exit code, which a command sets through `Deno.exitCode`, or throws what went wrong. */
+export async function runApp(args: string[]): Promise<number> {
+  const thrown: unknown[] = [];
+  let complaint = "";
+  const process = {
+    stdout: { write: (text: string) => print(text.trimEnd()) },
+    stderr: { write: (text: string) => void (complaint += text) },
+    exitCode: 0 as number | string | null | undefined,
+  };
+  const app = buildApp((error) => thrown.push(error));
+  if (args.length === 1 && /^(-h|--help|help)$/.test(args[0]!)) {
+    return (await import("./help.ts")).printHelp(app);
+  }
+  await run(app, args, { process });
+  if (thrown.length) throw thrown[0];
+  if (process.exitCode && process.exitCode !== ExitCode.Success) {
+    throw new UserError(await (await import("./help.ts")).explain(messageOf(complaint).trim(), app, args));
+  }
+  return Deno.exitCode;
+}

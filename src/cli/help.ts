@@ -1,0 +1,44 @@
+import {
+  type Application,
+  type CommandContext,
+  generateHelpTextForAllCommands,
+  proposeCompletions,
+} from "@stricli/core";
+import { print } from "../platform/stdio.ts";
+import { didYouMean } from "../text/nearest.ts";
+
+type App = Application<CommandContext>;
+
+const silent = { process: { stdout: { write() {} }, stderr: { write() {} } } };
+
+/** The first help screen: how to run a task, with its flags, and then the other commands. */
+export async function printHelp(app: App): Promise<number> {
+  const run = generateHelpTextForAllCommands(app).find(([route]) => route === "hubble run")![1];
+  const commands = (await proposeCompletions(app, [""], silent))
+    .filter(({ kind, completion }) =>
+      kind.startsWith("routing-target") && completion !== "run" && completion[0] !== "_"
+    );
+  print([
+    app.root.brief,
+    "",
+    "USAGE",
+    "  hubble [flags] [prompt]     work in the terminal",
+    "  hubble -p [flags] prompt    do one task and print the answer",
+    "  hubble COMMAND --help",
+    "",
+    "COMMANDS",
+    ...commands.map(({ completion, brief }) => `  ${completion.padEnd(16)}${brief}`),
+    "",
+    run.slice(run.indexOf("FLAGS"), run.indexOf("ARGUMENTS")).trimEnd(),
+  ].join("\n"));
+  return 0;
+}
+
+/** The parser suggests a flag only for a near miss. This names the nearest in every case. */
+export async function explain(complaint: string, app: App, args: string[]): Promise<string> {
+  const flag = complaint.match(/^No flag registered for (--\S+)$/m)?.[1];
+  if (!flag) return complaint;
+  const route = args.slice(0, args.findIndex((arg) => arg.startsWith("-")));
+  const flags = (await proposeCompletions(app, [...route, "--"], silent)).map(({ completion }) => completion);
+  return `There is no flag ${flag}.${didYouMean(flag, flags)}`;
+}

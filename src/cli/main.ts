@@ -1,0 +1,32 @@
+import { VERSION } from "../platform/self.ts";
+import { print, printError } from "../platform/stdio.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
+import { runApp } from "./app.ts";
+
+/** Resolves to the exit code. Every error is printed here, once, and never as a stack trace. */
+export async function main(args: string[]): Promise<number> {
+  if (args.length === 1 && /^(-v|--version)$/.test(args[0]!)) {
+    print(VERSION);
+    return 0;
+  }
+  const crash = (event: Event, error: unknown) => {
+    event.preventDefault();
+    Deno.exit(report(error));
+  };
+  addEventListener("unhandledrejection", (event) => crash(event, event.reason));
+  addEventListener("error", (event) => crash(event, event.error));
+  try {
+    return await runApp(args);
+  } catch (error) {
+    const code = report(error);
+    const { printFailure } = await import("../frontends/headless/result.ts");
+    printFailure(args, messageOf(error));
+    return code;
+  }
+}
+
+function report(error: unknown): number {
+  printError(`error: ${messageOf(error)}`);
+  if (Deno.env.get("HUBBLE_DEBUG") && error instanceof Error) printError(error.stack ?? "");
+  return error instanceof UserError ? error.exitCode : 1;
+}

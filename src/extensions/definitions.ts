@@ -1,0 +1,58 @@
+// Commands, agents and skills: what their files hold.
+
+import { basename, dirname } from "node:path";
+import * as v from "valibot";
+import { choice } from "../config/settings.ts";
+import { oneLine } from "../text/printable.ts";
+import { readMarkdown } from "./markdown.ts";
+import { checkName } from "./names.ts";
+
+export interface Definition {
+  name: string;
+  description: string;
+  body: string;
+  path: string;
+}
+
+export interface AgentDefinition extends Definition {
+  tools?: string[];
+  model?: string;
+  capability: "read_only" | "edit";
+}
+
+const line = v.pipe(v.string(), v.transform((text) => text.replace(/\s+/g, " ").trim()));
+const list = v.union([v.array(line), v.pipe(line, v.transform((text) => text.split(/[\s,]+/).filter(Boolean)))]);
+const described = { name: v.optional(line), description: line };
+
+const stem = (path: string) => basename(path).replace(/\.md$/i, "");
+
+export async function readCommand(path: string): Promise<Definition> {
+  const { description, body } = await readMarkdown(path, v.object({ description: v.optional(line) }));
+  if (!body) throw new Error(`${path}: the command is empty.`);
+  return { name: named(stem(path), path), description: description ?? oneLine(body, 80), body, path };
+}
+
+export async function readAgent(path: string): Promise<AgentDefinition> {
+  const schema = v.object({
+    ...described,
+    tools: v.optional(list),
+    model: v.optional(line),
+    capability: v.optional(choice(["read_only", "edit"]), "read_only"),
+  });
+  const { name = stem(path), model, ...rest } = await readMarkdown(path, schema);
+  return { ...rest, name: named(name, path), model: model === "inherit" ? undefined : model, path };
+}
+
+export async function readSkill(path: string): Promise<Definition> {
+  const { name = basename(dirname(path)), ...rest } = await readMarkdown(path, v.object(described));
+  return { ...rest, name: named(name, path), path };
+}
+
+function named(name: string, path: string): string {
+  return checkName(name.replaceAll(" ", "-"), `what ${path} defines`);
+}
+
+/** A command's text with `$ARGUMENTS` filled in. Arguments that it has no place for go at the end. */
+export function expandCommand({ body }: Definition, args: string): string {
+  return body.includes("$ARGUMENTS") ? body.replaceAll("$ARGUMENTS", () => args) : `${body}\n\n${args}`.trim();
+}

@@ -1,0 +1,84 @@
+// Hooks: the user's own commands, run on the host at set points with JSON on standard input.
+
+import { scriptDigests } from "../config/scripts.ts";
+import type { HookEvent, HookSettings } from "../config/settings.ts";
+import { matchesPieces, wildcardPieces } from "../gate/wildcard.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { isRecord, parseJsonOr } from "../text/json.ts";
+import { cutMiddle } from "../text/shorten.ts";
+import { runHookCommand } from "./hook_command.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const MAX_TEXT = 10_000;
+
+export interface HookOutcome {
+  /** The reason, if a hook blocked. */
+  blocked?: string;
+  /** Text to add for the model. */
+  context: string[];
+}
+
+export interface HookPlace {
+  sessionId: string;
+  cwd: string;
+  warn(message: string): void;
+}
+
+export type HookRunner = (
+  event: HookEvent,
+  fields: Record<string, unknown>,
+  signal?: AbortSignal,
+) => Promise<HookOutcome>;
+
+/**
+ * Hooks run outside the sandbox, so a script of theirs that lies in the workspace is pinned as it was when the session
+ * opened: a model that edits it gains nothing.
+ */
+export function hookRunner(hooks: HookSettings, { sessionId, cwd, warn }: HookPlace): HookRunner {
+  const pin = (command: string) => JSON.stringify(scriptDigests(command, cwd));
+  const pinned = new Map(Object.values(hooks).flat().map(({ command }) => [command, pin(command)]));
+
+  return async (event, fields, signal) => {
+    const outcome: HookOutcome = { context: [] };
+    const tool = typeof fields.tool === "string" ? fields.tool : null;
+    for (const { command, matcher, timeout = DEFAULT_TIMEOUT_SECONDS } of hooks[event] ?? []) {
+      if (matcher && tool !== null && !matchesTool(matcher, tool)) continue;
+      try {
+        if (pin(command) !== pinned.get(command)) throw new Error("its script has changed since the session began");
+        const input = JSON.stringify({ event, session_id: sessionId, cwd, ...fields });
+        const answer = readAnswer(await runHookCommand(command, { cwd, input, timeout, signal }));
+        if (answer.context) outcome.context.push(answer.context);
+        if (answer.blocked) return { ...outcome, blocked: answer.blocked };
+      } catch (error) {
+        const message = `The ${event} hook "${command}" could not run: ${messageOf(error)}.`;
+        // A guard that is broken must not wave calls through.
+        if (event === "PreToolUse") return { ...outcome, blocked: message };
+        if (!signal?.aborted) warn(message);
+      }
+    }
+    return outcome;
+  };
+}
+
+const OTHER_NAMES: Record<string, string> = {
+  shell: "bash",
+  edit_file: "edit",
+  write_file: "write",
+  read_file: "read",
+};
+
+/** Matchers written for other agents, such as `Edit|Write`, would otherwise silently guard nothing. */
+function matchesTool(matcher: string, tool: string): boolean {
+  return matcher.split("|").some((pattern) =>
+    matchesPieces(wildcardPieces(pattern.trim()), tool) || pattern.trim().toLowerCase() === OTHER_NAMES[tool]
+  );
+}
+
+function readAnswer({ code, stdout, stderr }: { code: number; stdout: string; stderr: string }) {
+  const text = (value: unknown) => typeof value === "string" ? cutMiddle(value.trim(), MAX_TEXT) : "";
+  if (code !== 0) return { blocked: text(stderr) || `A hook exited with code ${code}.` };
+  const answer = parseJsonOr(stdout, null);
+  if (!isRecord(answer)) return {};
+  const blocked = answer.decision === "block" ? text(answer.reason) || "A hook blocked it." : undefined;
+  return { blocked, context: text(answer.additionalContext) };
+}

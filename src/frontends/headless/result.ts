@@ -1,0 +1,56 @@
+// How a headless run ends: its exit code, and the object that `json` and `stream-json` print.
+
+import { print } from "../../platform/stdio.ts";
+import { noTotals } from "../../session/meter.ts";
+import type { TurnResult } from "../../session/turn.ts";
+
+export const EXIT_CODES: Record<TurnResult["reason"], number> = {
+  end_turn: 0,
+  error: 1,
+  verify_failed: 1,
+  invalid_output: 1,
+  blocked: 1,
+  max_turns: 3,
+  max_cost: 3,
+  loop: 3,
+  paused: 4,
+  interrupted: 130,
+};
+
+export function usageFields(usage: { promptTokens: number; completionTokens: number; cachedTokens: number }) {
+  return {
+    prompt_tokens: usage.promptTokens,
+    completion_tokens: usage.completionTokens,
+    cached_tokens: usage.cachedTokens,
+  };
+}
+
+export function resultFields(result: TurnResult, session: { id: string | null; model: string | null }) {
+  const { totals } = result;
+  const answered = result.reason === "end_turn";
+  return {
+    result: answered ? result.text : "",
+    is_error: !answered,
+    error: answered ? null : result.error,
+    stop_reason: result.reason,
+    session_id: session.id,
+    model: session.model,
+    num_model_calls: totals.modelCalls,
+    num_tool_calls: totals.toolCalls,
+    usage: usageFields(totals),
+    cost_usd: totals.cost === null ? null : Number(totals.cost.toFixed(8)),
+    duration_s: Number(result.seconds.toFixed(3)),
+    permission_denials: result.denials,
+    files_changed: result.filesChanged,
+    structured_output: answered ? result.structured : undefined,
+  };
+}
+
+/** A script that asked for JSON gets its object even when the run never began, so this goes by the raw arguments. */
+export function printFailure(args: string[], error: string): void {
+  const format = ` ${args.join(" ")} `.match(/ --output-format[ =](json|stream-json) /i)?.[1]?.toLowerCase();
+  if (!format) return;
+  const result: TurnResult = { reason: "error", error, totals: noTotals(), denials: [], filesChanged: [], seconds: 0 };
+  const fields = resultFields(result, { id: null, model: null });
+  print(JSON.stringify(format === "json" ? fields : { type: "result", ...fields }));
+}

@@ -1,0 +1,14 @@
+import { printError } from "../../platform/stdio.ts";
+import { prepareTour, TOUR_LABEL } from "../../session/tour.ts";
+import { runHeadless } from "./mod.ts";
+
+export async function runTour(): Promise<number> {
+  using tour = prepareTour();
+  const { request, prompt: text } = tour;
+  Object.assign(request.launch.settings, {
+    permission_mode: "accept-edits",
+    permissions: { allow: ["shell(sh test.sh)"] },
+  });
+  printError(`${TOUR_LABEL}\n\nPrompt: ${text}\n`);
+  return await runHeadless(request, { prompt: { text } }, { format: "text" });
+}

@@ -1,0 +1,136 @@
+// Worktrees live in `.hubble/worktrees/NAME`, on the branch `hubble/NAME`.
+
+import { basename, join, relative, resolve } from "node:path";
+import { checkName } from "../extensions/names.ts";
+import { lstatOrNull, realPath, subfolders } from "../platform/paths.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
+import { didYouMean } from "../text/nearest.ts";
+import { git } from "./git.ts";
+import { gitRoot } from "./repository.ts";
+
+const EXCLUDE = "/.hubble/worktrees/";
+
+export interface Worktree {
+  name: string;
+  branch: string;
+  folder: string;
+  /** The folder in it that answers to the one that Hubble was started in. */
+  workspace: string;
+}
+
+async function run(cwd: string, ...args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await git(args, { cwd });
+  if (code !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim() || stdout.trim()}`, 1);
+  return stdout.trim();
+}
+
+const succeeds = async (cwd: string, ...args: string[]) => (await git(args, { cwd })).code === 0;
+
+function rootOf(project: string): string {
+  const root = gitRoot(project);
+  if (!root) throw new UserError(`Worktrees need a git repository, and ${project} is not in one.`);
+  return root;
+}
+
+function describe(project: string, name: string): Worktree {
+  const root = rootOf(project);
+  const folder = join(root, ".hubble", "worktrees", checkName(name, "a worktree"));
+  // A cloned project could ship this path as a link, and so choose the workspace.
+  if (realPath(folder) !== folder) {
+    throw new UserError(`${folder} leads through a symbolic link, so it cannot be a worktree.`);
+  }
+  const inner = join(folder, relative(root, project));
+  return {
+    name,
+    branch: `hubble/${name}`,
+    folder,
+    workspace: realPath(inner) === inner && lstatOrNull(inner) ? inner : folder,
+  };
+}
+
+export function listWorktrees(project: string): Worktree[] {
+  return subfolders(join(rootOf(project), ".hubble", "worktrees"))
+    .filter((folder) => lstatOrNull(join(folder, ".git")))
+    .map((folder) => describe(project, basename(folder)));
+}
+
+export function findWorktree(project: string, name: string): Worktree {
+  const all = listWorktrees(project);
+  const found = all.find((worktree) => worktree.name === name);
+  if (found) return found;
+  throw new UserError(`There is no worktree "${name}".${didYouMean(name, all.map((worktree) => worktree.name))}`);
+}
+
+/** Makes the worktree unless it exists. A new branch starts from what `from` has checked out. */
+export async function openWorktree(project: string, name: string, from = project): Promise<Worktree> {
+  const { folder, branch } = describe(project, name);
+  if (!lstatOrNull(join(folder, ".git"))) {
+    if (!await succeeds(from, "rev-parse", "--verify", "HEAD")) {
+      throw new UserError("A worktree needs a commit to start from, and this repository has none.");
+    }
+    await exclude(project);
+    const exists = await succeeds(from, "rev-parse", "--verify", `refs/heads/${branch}`);
+    // `--force` takes over the record of a worktree whose folder was deleted by hand.
+    await run(from, "worktree", "add", "--quiet", ...exists ? ["--force", folder, branch] : ["-b", branch, folder]);
+  }
+  return describe(project, name);
+}
+
+async function exclude(project: string): Promise<void> {
+  const path = resolve(project, await run(project, "rev-parse", "--git-path", "info/exclude"));
+  try {
+    const text = await Deno.readTextFile(path).catch(() => "");
+    if (text.split(/\r?\n/).includes(EXCLUDE)) return;
+    await Deno.mkdir(join(path, ".."), { recursive: true });
+    await Deno.writeTextFile(path, `${text && !text.endsWith("\n") ? "\n" : ""}${EXCLUDE}\n`, { append: true });
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${messageOf(error)}.`, 1);
+  }
+}
+
+const isDirty = async (folder: string) => await run(folder, "status", "--porcelain", "--untracked-files=normal") !== "";
+
+/** Uncommitted work, and commits that only its branch holds, are lost only with `force`. */
+export async function removeWorktree(
+  project: string,
+  name: string,
+  options: { force?: boolean; deleteBranch?: boolean },
+) {
+  const { folder, branch } = findWorktree(project, name);
+  if (!options.force && await isDirty(folder)) {
+    throw new UserError(`The worktree "${name}" has uncommitted work. Commit it, or discard it with --force.`);
+  }
+  if (
+    !options.force && options.deleteBranch && !await succeeds(project, "merge-base", "--is-ancestor", branch, "HEAD")
+  ) {
+    throw new UserError(`The branch ${branch} has commits that are not merged. Merge it, or discard it with --force.`);
+  }
+  await run(project, "worktree", "remove", "--force", folder);
+  if (options.deleteBranch) await run(project, "branch", "-D", branch);
+}
+
+export function headOf(folder: string): Promise<string> {
+  return run(folder, "rev-parse", "--short=12", "HEAD");
+}
+
+/** Commits whatever is uncommitted, and resolves to a summary of all changes since `base`, which may be empty. */
+export async function commitWorktree({ folder }: Worktree, base: string, message: string): Promise<string> {
+  if (await isDirty(folder)) {
+    await run(folder, "add", "--all");
+    const named = await succeeds(folder, "var", "GIT_COMMITTER_IDENT");
+    const identity = named ? undefined : Object.fromEntries(
+      ["AUTHOR", "COMMITTER"].flatMap((
+        who,
+      ) => [[`GIT_${who}_NAME`, "Hubble"], [`GIT_${who}_EMAIL`, "hubble@localhost"]]),
+    );
+    const { code, stderr } = await git(["commit", "--quiet", "--file=-"], {
+      cwd: folder,
+      input: message,
+      env: identity,
+    });
+    if (code !== 0) {
+      throw new UserError(`The work in ${folder} could not be committed, and is kept there: ${stderr}`, 1);
+    }
+  }
+  return await run(folder, "diff", "--stat", base, "HEAD");
+}

@@ -1,0 +1,53 @@
+import { relative } from "node:path";
+import type { Checkpoints } from "../checkpoints/mod.ts";
+import type { Effect, Policy, Verdict } from "../protocol/policy.ts";
+
+/** Puts a checkpoint around each call that may change files. Checkpoints load at the first such call. */
+export class Changes implements Disposable {
+  #checkpoints?: Promise<Checkpoints>;
+  #opened?: Checkpoints;
+  /** The files that this process has seen change, for compaction to keep. */
+  readonly files = new Set<string>();
+
+  constructor(private readonly sessionId: string, private readonly policy: Policy) {}
+
+  async around<T>(turn: number, effects: Effect[], verdict: Verdict, work: () => T | Promise<T>): Promise<T> {
+    const written = effects.flatMap((effect) => effect.kind === "write" ? [effect.path] : []);
+    const opaque = effects.some(({ kind }) => kind === "mcp" || (kind === "command" && !verdict.readOnly));
+    if (!opaque && written.length === 0) return await work();
+    const checkpoints = await this.#open();
+    for (const path of written) await checkpoints.beforeWrite(turn, path);
+    if (opaque) await checkpoints.beforeCommand(turn);
+    try {
+      const result = await work();
+      for (const path of written) this.files.add(relative(this.policy.workspace, path));
+      return result;
+    } finally {
+      for (const path of written) await checkpoints.afterWrite(turn, path);
+      if (opaque) await checkpoints.afterCommand(turn);
+    }
+  }
+
+  get used(): boolean {
+    return this.#checkpoints !== undefined;
+  }
+
+  /** `resumed` says that an earlier process may have begun this turn's checkpoint. */
+  async endTurn(turn: number, resumed: boolean): Promise<{ changed: string[]; warnings: string[] }> {
+    if (!this.#checkpoints && !resumed) return { changed: [], warnings: [] };
+    const outcome = await (await this.#open()).endTurn(turn);
+    for (const path of outcome.changed) this.files.add(path);
+    return outcome;
+  }
+
+  [Symbol.dispose](): void {
+    this.#opened?.[Symbol.dispose]();
+  }
+
+  #open(): Promise<Checkpoints> {
+    const { sessionId, policy } = this;
+    return this.#checkpoints ??= import("../checkpoints/mod.ts").then(({ openCheckpoints }) =>
+      this.#opened = openCheckpoints({ home: policy.stateDir, policy, sessionId })
+    );
+  }
+}

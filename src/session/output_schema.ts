@@ -1,0 +1,44 @@
+import { dereference, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
+import * as v from "valibot";
+import { readJsonc } from "../config/jsonc.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
+import { isRecord, parseJsonOr } from "../text/json.ts";
+import { didYouMean } from "../text/nearest.ts";
+
+const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+
+/** Reads a JSON Schema file. The validator would pass over the faults looked for here, or trip on them after the run. */
+export function readOutputSchema(path: string): Record<string, unknown> {
+  const schema = readJsonc(path, v.custom<Record<string, unknown>>(isRecord, "Expected a JSON Schema object"));
+  if (!schema) throw new UserError(`--output-schema: there is no file ${path}.`);
+  try {
+    if (Object.keys(schema).length === 0) throw new Error("it is empty.");
+    const parts = dereference(structuredClone(schema) as Schema);
+    for (const part of Object.values(parts)) {
+      if (typeof part === "boolean") continue;
+      const type = [part.type ?? []].flat().find((name) => typeof name === "string" && !TYPES.includes(name));
+      if (type) throw new Error(`"${type}" is not a type.${didYouMean(type, TYPES)}`);
+      if (part.__absolute_ref__ && !(part.__absolute_ref__ in parts)) throw new Error(`"${part.$ref}" leads nowhere.`);
+      if (typeof part.pattern === "string") new RegExp(part.pattern, "u");
+      if (typeof part.required === "string") throw new Error('"required" must be a list of names.');
+    }
+  } catch (error) {
+    throw new UserError(`${path} is not a usable JSON Schema: ${messageOf(error)}`);
+  }
+  return schema;
+}
+
+export function schemaInstruction(schema: Record<string, unknown>): string {
+  return `When you have finished, answer with only a JSON value that fits this schema:\n${JSON.stringify(schema)}`;
+}
+
+export function readAnswer(text: string, schema: Record<string, unknown>): { value: unknown } | { fault: string } {
+  // Models like to put JSON in a code fence, whatever they are told.
+  const fenced = text.match(/```(?:json)?\n([^]*)\n```/i)?.[1] ?? "";
+  const value = parseJsonOr(text, parseJsonOr(fenced, undefined));
+  if (value === undefined) return { fault: "it is not valid JSON." };
+  const draft = String(schema.$schema).match(/draft-0([47])/)?.[1] ?? "2020-12";
+  const { errors } = new Validator(structuredClone(schema) as Schema, draft as SchemaDraft, false).validate(value);
+  if (errors.length === 0) return { value };
+  return { fault: errors.slice(0, 8).map(({ instanceLocation, error }) => `${instanceLocation}: ${error}`).join(" ") };
+}

@@ -1,0 +1,136 @@
+// The one path that every tool call takes: validate, pre-hook, effects, gate, ask, audit, checkpoint, run, bound the
+// output, post-hook. The audit entry comes before the run, so that a call which is killed halfway is on record.
+
+import { messageOf } from "../protocol/errors.ts";
+import type { SessionEvent } from "../protocol/events.ts";
+import type { Effect } from "../protocol/policy.ts";
+import type { ToolCall, ToolMessage } from "../protocol/transcript.ts";
+import { parseJsonOr } from "../text/json.ts";
+import { didYouMean } from "../text/nearest.ts";
+import { cutMiddle } from "../text/shorten.ts";
+import { MAX_RESULT_CHARS, type Tool, type ToolContext, type ToolResult, type ValidCall } from "../tools/tool.ts";
+import { type Asker, authorize, type Question } from "./permission.ts";
+
+/** The agent on whose behalf a call is made. */
+export interface Caller extends Asker, Pick<ToolContext, "files"> {
+  sightings: Map<string, NonNullable<ToolResult["sighting"]>>;
+  emit(event: SessionEvent): void;
+}
+
+/** A call after validation. A bad one carries what to tell the model. */
+export type CheckedCall = { call: ToolCall; args: unknown } & ({ valid: ValidCall } | { valid: null; fault: string });
+
+export function checkCall(call: ToolCall, tools: ReadonlyMap<string, Tool>): CheckedCall {
+  const args = parseJsonOr(call.args.trim() || "{}", call.args) ?? {};
+  try {
+    if (call.cutOff) {
+      throw new Error("Your reply hit the token limit inside this call, so it was not run. Send less at once.");
+    }
+    const tool = tools.get(call.name);
+    const names = [...tools.keys()];
+    if (!tool) {
+      throw new Error(`There is no tool "${call.name}".${didYouMean(call.name, names)} Tools: ${names.join(", ")}.`);
+    }
+    // Some models encode their arguments twice.
+    const object = typeof args === "string" ? parseJsonOr(args, null) : args;
+    if (object === null) {
+      throw new Error(`The arguments are not valid JSON. Call ${call.name} again with one JSON object.`);
+    }
+    return { call, args: object, valid: tool.validate(object) };
+  } catch (error) {
+    return { call, args, valid: null, fault: messageOf(error) };
+  }
+}
+
+/** Resolves to the call's result, or to null if it is saved for a later approval. */
+export async function runCall(
+  checked: CheckedCall,
+  caller: Caller,
+  signal: AbortSignal,
+  given?: Question["given"],
+): Promise<ToolMessage | null> {
+  const { call: { id, name }, args } = checked;
+  caller.emit({ type: "tool_use", id, tool: name, args, summary: checked.valid?.summary ?? "" });
+  const result = await attempt(checked, caller, signal, given);
+  if (!result) return null;
+  const { images, sighting, preview, isError = false } = result;
+  const text = bound(result.text, caller) || "(no output)";
+  if (sighting) caller.sightings.set(sighting.path, sighting);
+  caller.emit({ type: "tool_result", id, tool: name, isError, output: text, preview });
+  return { role: "tool", callId: id, name, text, isError, images, sighting };
+}
+
+function bound(text: string, { services }: Caller): string {
+  // Half as much again leaves room for what a tool and its hooks add around a full result.
+  return cutMiddle(services.secrets.redact(text), MAX_RESULT_CHARS * 1.5).toWellFormed();
+}
+
+async function attempt(
+  checked: CheckedCall,
+  caller: Caller,
+  signal: AbortSignal,
+  given: Question["given"],
+): Promise<ToolResult | null> {
+  const { services, place } = caller;
+  const { call: { id: callId, name: tool }, args, valid } = checked;
+  const summary = valid?.summary ?? "";
+  let audited = false;
+  const turnAway = (by: string, reason: string, effects: Effect[] = []): ToolResult => {
+    if (!audited) {
+      services.audit({ agent: caller.name, call: callId, tool, summary, effects, verdict: "deny", by, reason });
+    }
+    return { text: reason, isError: true };
+  };
+  if (!valid) return turnAway("invalid", checked.fault);
+
+  let effects: Effect[] = [];
+  let result: ToolResult;
+  const before = await services.hook("PreToolUse", { tool, args }, signal);
+  if (before.blocked) return turnAway("hook", `A hook refused this call: ${before.blocked}`);
+  try {
+    const plan = await valid.plan(toolContext({ callId, tool, summary }, caller, signal));
+    effects = plan.effects;
+    const question = { callId, tool, summary, effects, preview: plan.preview, given, canPause: !caller.name };
+    const ruling = await authorize(question, caller, signal);
+    audited = true;
+    if (ruling.decision === "pause") return null;
+    if (ruling.decision === "deny") return { text: `Refused: ${ruling.reason}`, isError: true };
+    const verdict = { ...ruling, decision: ruling.decision };
+    for (const effect of effects) if (effect.kind === "write") await place.sandbox.beforeWrite(effect.path);
+    const run = () => (signal.throwIfAborted(), plan.run(verdict));
+    const turn = services.turn();
+    result = await (turn !== null && place.changes ? place.changes.around(turn, effects, verdict, run) : run());
+  } catch (error) {
+    const text = signal.aborted ? "The user interrupted this call. It may have run in part." : messageOf(error);
+    if (!audited) return turnAway(signal.aborted ? "user" : "invalid", text, effects);
+    result = { text, isError: true };
+  }
+  if (signal.aborted) return result;
+
+  const fields = { tool, args, is_error: result.isError ?? false, output: bound(result.text, caller) };
+  const after = await services.hook("PostToolUse", fields, signal);
+  const added = [...before.context, ...after.context, ...after.blocked ? [`A hook objects: ${after.blocked}`] : []];
+  return { ...result, text: [result.text, ...added].join("\n\n") };
+}
+
+function toolContext(
+  call: Pick<Question, "callId" | "tool" | "summary">,
+  caller: Caller,
+  signal: AbortSignal,
+): ToolContext {
+  const { services, place, files, sightings } = caller;
+  return {
+    callId: call.callId,
+    policy: place.policy,
+    sandbox: place.sandbox,
+    settings: services.config.settings,
+    files,
+    sightings,
+    signal,
+    emit: (event) => caller.emit(event),
+    async permit(effect) {
+      const ruling = await authorize({ ...call, effects: [effect] }, caller, signal);
+      return ruling.decision === "allow" ? null : ruling.reason;
+    },
+  };
+}

@@ -1,0 +1,123 @@
+// A sub-agent is the same loop in another core, under a policy that is never wider than its parent's.
+
+import { resolveModel } from "../models/resolve.ts";
+import type { ModelTarget } from "../protocol/model.ts";
+import type { Policy } from "../protocol/policy.ts";
+import { createSession } from "../store/sessions.ts";
+import { selectTools } from "../tools/select.ts";
+import type { Task } from "../tools/task.ts";
+import type { Tool, ToolResult } from "../tools/tool.ts";
+import { Agent } from "./agent.ts";
+import { Confinement } from "./confinement.ts";
+import { CoreWorker } from "./core_worker.ts";
+import type { SessionRecord } from "./record.ts";
+import type { Place, Services } from "./services.ts";
+import { Transcript } from "./transcript.ts";
+
+const ROLE = "You are a sub-agent. Do the job that you are given, then answer with a complete report: " +
+  "it is all that the main agent will see. You cannot ask it questions.";
+const EDIT_TOOLS = ["write_file", "edit_file"];
+const MAIN_ONLY_TOOLS = ["task", "todo_write"];
+
+export interface Parent {
+  services: Services;
+  place: Place;
+  record: SessionRecord;
+  target: ModelTarget;
+  tools: Tool[];
+  system(place: Place, instructions: (string | undefined)[]): Promise<string>;
+  /** Git cannot add or remove two worktrees at once. */
+  oneAtATime<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export async function runTask(task: Task, parent: Parent, signal: AbortSignal): Promise<ToolResult> {
+  if (task.isolated) return await runIsolated(task, parent, signal);
+  const { place } = parent;
+  let narrowed: { from: Policy; to: Policy } | undefined;
+  return await runAgent(task, parent, signal, {
+    sandbox: place.sandbox,
+    changes: place.changes,
+    // Derived anew whenever the parent's changes, so that a switch to `plan` binds a running sub-agent too.
+    get policy() {
+      if (narrowed?.from !== place.policy) {
+        narrowed = { from: place.policy, to: { ...place.policy, readOnly: task.readOnly } };
+      }
+      return narrowed.to;
+    },
+  });
+}
+
+async function runIsolated(task: Task, parent: Parent, signal: AbortSignal): Promise<ToolResult> {
+  const { services, place: outer, oneAtATime } = parent;
+  if (outer.policy.mode === "plan") {
+    throw new Error("Plan mode allows no edits, in a worktree either. Use a read-only task.");
+  }
+  const { commitWorktree, headOf, openWorktree, removeWorktree } = await import("../git/worktrees.ts");
+  const project = services.config.workspace;
+  const name = `task-${crypto.randomUUID().slice(0, 8)}`;
+  const worktree = await oneAtATime(() => openWorktree(project, name, outer.policy.workspace));
+  const base = await headOf(worktree.folder);
+
+  // Edits need no approval here because they reach nothing but the branch. So the additional folders are left out.
+  const mode = outer.policy.mode === "default" ? "accept-edits" : outer.policy.mode;
+  const place = new Confinement({ ...outer.policy, mode, workspace: worktree.workspace, additionalDirs: [] }, services);
+  place.beginTurn(signal);
+  const result = await runAgent(task, parent, signal, place)
+    .catch((error: Error) => ({ text: error.message, isError: true }))
+    .finally(() => place[Symbol.asyncDispose]());
+
+  const changes = await commitWorktree(worktree, base, task.description.trim() || "Sub-agent's work");
+  await oneAtATime(() => removeWorktree(project, name, { force: true, deleteBranch: !changes }));
+  const range = `${base}..${worktree.branch}`;
+  const outcome = changes
+    ? `Its work is committed on the branch ${worktree.branch}, not in your workspace:\n${changes}\n` +
+      `Review it with \`git diff ${range}\` and take it with \`git cherry-pick ${range}\`.`
+    : "It changed nothing.";
+  return { ...result, text: `${result.text}\n\n${outcome}` };
+}
+
+async function runAgent(task: Task, parent: Parent, signal: AbortSignal, place: Place): Promise<ToolResult> {
+  const { services, record } = parent;
+  const { description, prompt, agent: definition, readOnly } = task;
+  const barred = [...MAIN_ONLY_TOOLS, ...readOnly ? EDIT_TOOLS : []];
+  const offered = parent.tools.filter((tool) => !barred.includes(tool.spec.name));
+  const tools = await selectTools(offered, definition?.tools, definition?.path ?? "");
+  const target = await targetFor(task, parent);
+
+  const sub = { id: crypto.randomUUID().slice(0, 13), name: definition?.name ?? "general" };
+  createSession(record.db, { id: sub.id, parent: record.id, folder: place.policy.workspace, title: sub.name });
+  using agent = new Agent({
+    services,
+    place,
+    sub,
+    transcript: new Transcript(record.db, services.secrets, sub.id, record.id, () => record.state.turn),
+    system: () => parent.system(place, [ROLE, readOnly ? "You can only read." : undefined, definition?.body]),
+    standing: () => ({ mode: "default", persona: "code" }),
+    facts: () => "",
+  }, new CoreWorker(target, place.policy));
+  agent.beginTurn(tools);
+
+  services.emit({ type: "subagent_start", ...sub, description });
+  let isError = true;
+  try {
+    const outcome = await agent.run([{ role: "user", text: prompt }], signal);
+    isError = outcome.reason !== "end_turn";
+    const report = outcome.reason === "end_turn" ? outcome.text : `The sub-agent did not finish. ${outcome.error}`;
+    const { blocked, context } = await services.hook("SubagentStop", { agent: sub.name, report }, signal);
+    return { text: [report, ...context, blocked].filter(Boolean).join("\n\n"), isError };
+  } finally {
+    services.emit({ type: "subagent_end", ...sub, isError });
+  }
+}
+
+async function targetFor({ model, agent }: Task, { services, target: own }: Parent): Promise<ModelTarget> {
+  if (!model) return own;
+  // A script is a file on the host, and another provider is another recipient: only the user's settings and their own
+  // agent files may name those.
+  const isUsers = agent?.model === model && (services.config.trusted || agent.path.startsWith(services.config.home));
+  const sameProvider = model.startsWith(`${own.provider}:`) ? model : `${own.provider}:${model}`;
+  if (!isUsers && own.format === "scripted") return own;
+  const { target } = await resolveModel(services.config, isUsers ? model : sameProvider);
+  await services.admit(target);
+  return target;
+}

@@ -1,0 +1,137 @@
+// One turn: from the user's prompt, or from the last committed step, to an answer.
+
+import { messageOf } from "../protocol/errors.ts";
+import { type Image, type Message, note, type ToolMessage, type UserMessage } from "../protocol/transcript.ts";
+import type { StoredStatus } from "../store/sessions.ts";
+import type { OpenCalls } from "./agent.ts";
+import { type Completion, seeThrough } from "./completion.ts";
+import { noTotals, type Totals } from "./meter.ts";
+import { type Caller, checkCall, runCall } from "./pipeline.ts";
+import type { Denial } from "./services.ts";
+import type { Wired } from "./wiring.ts";
+
+export interface Prompt {
+  text: string;
+  images?: Image[];
+  /** Text that goes with the prompt but is not the user's own words, such as an attached file. */
+  attachments?: string[];
+}
+
+export type TurnResult = Completion & {
+  totals: Totals;
+  denials: Denial[];
+  filesChanged: string[];
+  seconds: number;
+};
+
+export type TurnStart = { prompt: Prompt } | { decision?: "approved" | "rejected" };
+
+const STATUS: Partial<Record<Completion["reason"], StoredStatus>> = {
+  end_turn: "done",
+  paused: "paused",
+  interrupted: "interrupted",
+  max_turns: "stopped",
+  max_cost: "stopped",
+  loop: "stopped",
+};
+
+export const PASSED_OVER: OpenCalls = { run: false, text: "This call was not run: the user did not approve it." };
+
+export async function runTurn(wired: Wired, start: TurnStart, signal: AbortSignal): Promise<TurnResult> {
+  const { services, live, record, place, grants } = wired;
+  const began = performance.now();
+  const totals = services.meter.turn = noTotals();
+  const denials = live.denials = [];
+  const failed = (error: unknown): Completion => ({
+    reason: "error",
+    error: services.secrets.redact(messageOf(error)),
+  });
+
+  let completion = await work(wired, start, signal).catch(failed);
+  let filesChanged: string[] = [];
+  try {
+    await grants.save();
+    if (live.turn !== null) {
+      const { changed = [], warnings = [] } = await place.changes?.endTurn(live.turn, !("prompt" in start)) ?? {};
+      for (const message of warnings) services.emit({ type: "notice", level: "warning", message });
+      filesChanged = changed;
+      if (completion.reason === "interrupted") record.state.notes.push("The user interrupted your last turn.");
+      record.mark(STATUS[completion.reason] ?? "failed");
+    }
+  } catch (error) {
+    if (completion.reason !== "error") completion = failed(error);
+  }
+  live.turn = null;
+  return { ...completion, totals, denials, filesChanged, seconds: (performance.now() - began) / 1000 };
+}
+
+async function work(wired: Wired, start: TurnStart, signal: AbortSignal): Promise<Completion> {
+  const { services, live, record, place, agent } = wired;
+  const { state } = record;
+  const wasPaused = record.status === "paused";
+  let messages: Message[] = [];
+  let open: OpenCalls | undefined;
+  if ("prompt" in start) {
+    const admitted = await admitPrompt(wired, start.prompt, signal);
+    if ("blocked" in admitted) return { reason: "blocked", error: `A hook dropped the prompt: ${admitted.blocked}` };
+    const { outputSchema } = state.launch;
+    const shape = outputSchema ? [note((await import("./output_schema.ts")).schemaInstruction(outputSchema))] : [];
+    messages = [...admitted.messages, ...shape];
+    if (wasPaused) open = PASSED_OVER;
+  } else if (wasPaused) open = { run: true, given: start.decision };
+
+  agent.beginTurn(await wired.offered());
+  place.beginTurn(signal);
+  // Notes come after a saved call's result, and a turn that only needs finishing has no use for them.
+  if ("prompt" in start) {
+    messages.unshift(...state.notes.splice(0).map(note));
+    state.turn++;
+  }
+  // From here a kill finds the session running, not paused, so an approved call is never made twice.
+  record.mark("running", "prompt" in start ? start.prompt.text : "");
+  live.turn = state.turn;
+
+  const shell = (command: string) =>
+    callForUser({ builtin: wired.builtin, caller: agent.caller }, "shell", { command, timeout: 1800 }, signal);
+  return await seeThrough(
+    agent,
+    await agent.run(messages, signal, open),
+    { services, launch: state.launch, shell },
+    signal,
+  );
+}
+
+/** Turns what the user typed into messages: commands are expanded, hooks heard, and keys taken out. */
+export async function admitPrompt(
+  wired: Wired,
+  prompt: Prompt,
+  signal: AbortSignal,
+): Promise<{ messages: UserMessage[] } | { blocked: string }> {
+  const { hook, secrets } = wired.services;
+  const text = await expand(wired, prompt.text);
+  const { blocked, context } = await hook("UserPromptSubmit", { prompt: text }, signal);
+  if (blocked) return { blocked };
+  const clean = (text: string) => secrets.redact(text).toWellFormed();
+  const notes = [...prompt.attachments ?? [], ...context].map((text) => note(clean(text)));
+  const images = prompt.images?.length ? prompt.images : undefined;
+  return { messages: [...notes, { role: "user", text: clean(text), images }] };
+}
+
+async function expand({ catalogue }: Wired, text: string): Promise<string> {
+  const [, name, args = ""] = text.match(/^\/(\S+)\s*([^]*)/) ?? [];
+  const command = catalogue.commands.find((command) => command.name.toLowerCase() === name?.toLowerCase());
+  return command ? (await import("../extensions/definitions.ts")).expandCommand(command, args.trim()) : text;
+}
+
+/** A call that the user asked for directly. It takes the same pipeline, where only their approval is a given. */
+export async function callForUser(
+  { builtin, caller }: { builtin: Wired["builtin"]; caller: Caller },
+  name: string,
+  args: unknown,
+  signal: AbortSignal,
+): Promise<ToolMessage> {
+  const id = crypto.randomUUID();
+  const tools = new Map((await builtin()).map((tool) => [tool.spec.name, tool]));
+  const checked = checkCall({ id, wireId: id, name, args: JSON.stringify(args) }, tools);
+  return (await runCall(checked, caller, signal, "typed"))!;
+}
