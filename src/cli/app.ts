@@ -7,7 +7,6 @@ import { messageOf, UserError } from "../protocol/errors.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { configRoutes } from "./commands/config.ts";
-import { doctorCommand } from "./commands/doctor.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
 import { resumeCommand, runCommand } from "./commands/run.ts";
 import { sessionsRoutes } from "./commands/sessions.ts";
@@ -22,7 +21,6 @@ const routes = {
   config: configRoutes,
   plugin: pluginRoutes,
   trust: trustCommand,
-  doctor: doctorCommand,
   tour: tourCommand,
   __bridge: bridgeCommand,
 };

@@ -30,12 +30,11 @@ export async function startRun(flags: RunFlags, { text, resume }: Start): Promis
 }
 
 async function readImage(path: string): Promise<Image> {
-  const { loadImage, MAX_IMAGE_BYTES } = await import("../images/mod.ts");
+  const { assertImageSize, loadImage } = await import("../images/mod.ts");
   try {
     const { isFile, size } = await Deno.stat(path);
-    if (!isFile || size > MAX_IMAGE_BYTES) {
-      throw new Error(isFile ? "it is over the limit of 8 MB" : "it is not a file");
-    }
+    if (!isFile) throw new Error("it is not a file");
+    assertImageSize(size, path);
     return await loadImage(await Deno.readFile(path), path);
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(`--image: cannot read ${path}: ${messageOf(error)}.`);

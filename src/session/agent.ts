@@ -1,6 +1,6 @@
 // The host's side of one agent: it answers its core, commits each step, and decides when to stop.
 
-import type { Host } from "../protocol/core.ts";
+import type { Host, LoopEnd } from "../protocol/core.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { SessionEvent } from "../protocol/events.ts";
 import type { ModelTarget } from "../protocol/model.ts";
@@ -115,7 +115,7 @@ export class Agent implements Disposable {
       try {
         transcript.append(...messages);
         if (limit) return this.forget(), limit;
-        const end = await this.#core.await(this.#core.api.run(messages), signal);
+        const end = await this.#core.await<LoopEnd>(this.#core.api.run(messages), signal);
         if (end.kind !== "failed") return end.kind === "stopped" ? this.#outcome : INTERRUPTED;
         tried.push(this.target);
         const next = end.failure.kind === "unavailable" ? await services.fallback(tried) : null;

@@ -1,6 +1,5 @@
 // From a call's effects to a yes or no: the gate, then the classifier or the user, and always the audit log.
 
-import { realPath } from "../platform/paths.ts";
 import type { Approval, Preview } from "../protocol/events.ts";
 import type { Effect, Verdict } from "../protocol/policy.ts";
 import type { Place, Services } from "./services.ts";
@@ -44,7 +43,7 @@ async function judge(question: Question, { sandbox, policy }: Place): Promise<Ve
   // Asking for the status tries the sandbox, which a run with no commands should not pay for.
   const runsCommand = question.effects.some((effect) => effect.kind === "command");
   const sandboxed = runsCommand && (await sandbox.status()).backend !== "none";
-  return gate.judge(question, { policy, sandboxed, posixShell: sandbox.shell.posix, resolve: realPath });
+  return gate.judge(question, { policy, sandboxed, posixShell: sandbox.shell.posix, ...gate.DISK });
 }
 
 async function decide(question: Question, asker: Asker, signal: AbortSignal): Promise<Ruling> {

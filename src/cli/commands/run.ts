@@ -32,7 +32,7 @@ export const runCommand = buildCommand({
 
 const resumeFlags = { approve: toggle("Approve the call that it paused at"), reject: toggle("Refuse that call") };
 
-export const resumeCommand = buildCommand({
+export const resumeCommand = buildCommand<RunFlags & FlagValues<typeof resumeFlags>, [id?: string, text?: string]>({
   docs: { brief: "Go on from a session's last committed step" },
   parameters: {
     flags: { ...resumeFlags, ...shared },
@@ -45,7 +45,7 @@ export const resumeCommand = buildCommand({
       ],
     },
   },
-  func(flags: RunFlags & FlagValues<typeof resumeFlags>, id?: string, text = "") {
+  func(flags, id, text = "") {
     const { approve, reject } = flags;
     if (approve && reject) throw new UserError("Give either --approve or --reject, not both.");
     if ((approve || reject) && (text || flags.fork || flags.noSession)) {
