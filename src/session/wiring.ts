@@ -117,11 +117,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
         count: async (target, usage) => transcript.count(usage, await meter.add(target, usage)),
       }, signal);
     },
-    async fallback(tried) {
-      const { fallbackFor } = await import("../models/fallback.ts");
-      const next = await fallbackFor(config, tried.at(-1)!, tried, live.fallback);
-      return next && await admit(next).then(() => next, (error: Error) => (warn(error.message), null));
-    },
+    fallback: () => Promise.resolve(null),
   };
   const place = new Confinement(foundation.policy, services, record.id);
   const grants = new Grants(config, place, warn);
