@@ -1,9 +1,9 @@
 // The table of commands. Each file declares its flags, and loads its body only when it runs.
 
-import { buildApplication, buildRouteMap, ExitCode, run, text_en } from "@stricli/core";
+import { buildApplication, buildRouteMap, run, text_en } from "@stricli/core";
 import { VERSION } from "../platform/self.ts";
 import { print } from "../platform/stdio.ts";
-import { messageOf, UserError } from "../protocol/errors.ts";
+import { UserError } from "../protocol/errors.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { configRoutes } from "./commands/config.ts";
@@ -58,8 +58,8 @@ export async function runApp(args: string[]): Promise<number> {
   }
   await run(app, args, { process });
   if (thrown.length) throw thrown[0];
-  if (process.exitCode && process.exitCode !== ExitCode.Success) {
-    throw new UserError(await (await import("./help.ts")).explain(messageOf(complaint).trim(), app, args));
+  if (process.exitCode) {
+    throw new UserError(await (await import("./help.ts")).explain(complaint.trim(), app, args));
   }
   return Deno.exitCode;
 }

@@ -14,10 +14,8 @@ const silent = { process: { stdout: { write() {} }, stderr: { write() {} } } };
 /** The first help screen: how to run a task, with its flags, and then the other commands. */
 export async function printHelp(app: App): Promise<number> {
   const run = generateHelpTextForAllCommands(app).find(([route]) => route === "hubble run")![1];
-  const commands = (await proposeCompletions(app, [""], silent))
-    .filter(({ kind, completion }) =>
-      kind.startsWith("routing-target") && completion !== "run" && completion[0] !== "_"
-    );
+  const entries = "getAllEntries" in app.root ? app.root.getAllEntries() : [];
+  const commands = entries.filter(({ name, hidden }) => !hidden && name.original !== "run");
   print([
     app.root.brief,
     "",
@@ -27,7 +25,7 @@ export async function printHelp(app: App): Promise<number> {
     "  hubble COMMAND --help",
     "",
     "COMMANDS",
-    ...commands.map(({ completion, brief }) => `  ${completion.padEnd(16)}${brief}`),
+    ...commands.map(({ name, target }) => `  ${name.original.padEnd(16)}${target.brief}`),
     "",
     run.slice(run.indexOf("FLAGS"), run.indexOf("ARGUMENTS")).trimEnd(),
   ].join("\n"));

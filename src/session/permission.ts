@@ -2,6 +2,7 @@
 
 import type { Approval, Preview } from "../protocol/events.ts";
 import type { Effect, Verdict } from "../protocol/policy.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Place, Services } from "./services.ts";
 
 export interface Question {
@@ -38,18 +39,29 @@ export async function authorize(question: Question, asker: Asker, signal: AbortS
 
 let gate: typeof import("../gate/gate.ts") | undefined;
 
-async function judge(question: Question, { sandbox, policy }: Place): Promise<Verdict> {
+const announced = new WeakSet<Sandbox>();
+
+async function isSandboxed(sandbox: Sandbox, services: Services): Promise<boolean> {
+  const { backend, problem } = await sandbox.status();
+  if (problem && !announced.has(sandbox)) {
+    announced.add(sandbox);
+    services.emit({ type: "notice", level: "warning", message: `There is no sandbox, so commands ask. ${problem}` });
+  }
+  return backend !== "none";
+}
+
+async function judge(question: Question, { services, place: { sandbox, policy } }: Asker): Promise<Verdict> {
   gate ??= await import("../gate/gate.ts");
   // Asking for the status tries the sandbox, which a run with no commands should not pay for.
   const runsCommand = question.effects.some((effect) => effect.kind === "command");
-  const sandboxed = runsCommand && (await sandbox.status()).backend !== "none";
+  const sandboxed = runsCommand && await isSandboxed(sandbox, services);
   return gate.judge(question, { policy, sandboxed, posixShell: sandbox.shell.posix, ...gate.DISK });
 }
 
 async function decide(question: Question, asker: Asker, signal: AbortSignal): Promise<Ruling> {
   const { services, place } = asker;
   const { given } = question;
-  const first = await judge(question, place);
+  const first = await judge(question, asker);
   const byUser = (decision: Ruling["decision"], reason: string): Ruling => ({ ...first, decision, by: "user", reason });
   if (given === "rejected") return byUser("deny", refusalReason({ answer: "refuse" }));
   if (first.decision === "deny" && !(given === "typed" && first.by.startsWith("mode:"))) return settled(first)!;
@@ -64,7 +76,7 @@ async function decide(question: Question, asker: Asker, signal: AbortSignal): Pr
   }
   return await services.inTurn(async () => {
     // While this waited its turn, another answer may have added a rule that covers it.
-    const verdict = await judge(question, place);
+    const verdict = await judge(question, asker);
     const ruling = settled(verdict);
     if (ruling) return ruling;
     const { callId, tool, summary, effects } = question;

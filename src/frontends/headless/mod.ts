@@ -34,11 +34,13 @@ export async function runTask(
   { format, quiet }: Output,
 ): Promise<HeadlessRun> {
   const streaming = format === "stream-json";
-  // `init` comes first in a stream, and opening a session can already have something to say.
-  let early: object[] | null = [];
+  // In a stream `init` is first and `result` last, though opening and closing a session can have something to say.
+  let phase: "opening" | "running" | "ended" = "opening";
+  const pending: object[] = [];
   const onEvent = (event: SessionEvent) => {
     const line = streaming ? streamLine(event) : null;
-    if (line) early ? early.push(line) : print(JSON.stringify(line));
+    if (line && phase === "opening") pending.push(line);
+    if (line && phase === "running") print(JSON.stringify(line));
     const progress = progressLine(event, quiet);
     if (progress) printError(progress);
   };
@@ -54,29 +56,32 @@ export async function runTask(
     signalled = exitCode;
     session.cancel();
   });
-  let result: TurnResult;
   try {
     const { model, provider, policy: { workspace: cwd, mode } } = session.status;
     const init = { type: "init", session_id: session.id, model, provider, cwd, permission_mode: mode };
-    if (streaming) { for (const line of [init, ...early]) print(JSON.stringify(line)); }
-    early = null;
-    result = await perform(session, start);
+    for (const line of streaming ? [init, ...pending] : []) print(JSON.stringify(line));
+    phase = "running";
+    const result = await perform(session, start);
+    phase = "ended";
+    printResult(result, { id: session.id, model: session.status.model }, format);
+    return { result, exitCode: result.reason === "interrupted" ? signalled ?? 130 : EXIT_CODES[result.reason] };
   } finally {
     await session.close(signalled ? "interrupt" : "exit");
   }
+}
 
-  const fields = resultFields(result, { id: session.id, model: session.status.model });
+function printResult(result: TurnResult, session: { id: string; model: string }, format: Output["format"]): void {
   for (const { tool, summary, reason } of result.denials) {
     printError(`refused: ${oneLine(`${tool} ${summary}`)}: ${reason}`);
   }
   if (result.reason === "paused") {
     printError(`${result.error} Go on with: hubble resume ${session.id} -p --approve (or --reject)`);
   } else if (result.reason !== "end_turn") printError(`error: ${result.error}`);
-  if (format !== "text") print(JSON.stringify(streaming ? { type: "result", ...fields } : fields));
-  else if (result.reason === "end_turn") {
-    print(result.structured === undefined ? result.text.trim() : JSON.stringify(result.structured));
-  }
-  return { result, exitCode: result.reason === "interrupted" ? signalled ?? 130 : EXIT_CODES[result.reason] };
+
+  const fields = resultFields(result, session);
+  if (format !== "text") print(JSON.stringify(format === "json" ? fields : { type: "result", ...fields }));
+  else if (result.reason !== "end_turn") return;
+  else print(result.structured === undefined ? result.text.trim() : JSON.stringify(result.structured));
 }
 
 async function perform(session: Session, start: TurnStart): Promise<TurnResult> {
