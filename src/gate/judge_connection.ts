@@ -21,7 +21,8 @@ export function namedHosts(tool: string, policy: Policy): string[] {
 
 /** Host and path are matched apart, or `https://*.example.com/*` would cover `https://other.test/.example.com/`. */
 function coversUrl(pattern: string, text = ""): boolean {
-  const url = URL.parse(text), [, scheme, host = "", path] = pattern.match(/^(?:(https?:)\/\/)?([^/]*)(\/.*)?$/is) ?? [];
+  const url = URL.parse(text),
+    [, scheme, host = "", path] = pattern.match(/^(?:(https?:)\/\/)?([^/]*)(\/.*)?$/is) ?? [];
   if (!url || (scheme && scheme.toLowerCase() !== url.protocol)) return false;
   const matches = (pattern: string, text: string) => matchesPieces(wildcardPieces(pattern), text);
   return matches(host.toLowerCase().replace(/(?<=\w)\*$/, ""), url.host.replace(/\.(?=:|$)/, "")) &&
@@ -36,7 +37,9 @@ export function judgeConnection(connection: Connection, callingTool: string, pol
   const what = `Connecting to ${target}`, rules = hostRules(policy.rules);
 
   const covers = (rule: Rule) =>
-    rule.domain ? coversHost(rule.domain, host, port) : rule.names(tool) && (!rule.pattern || coversUrl(rule.pattern, url));
+    rule.domain
+      ? coversHost(rule.domain, host, port)
+      : rule.names(tool) && (!rule.pattern || coversUrl(rule.pattern, url));
   // A host that is closed to one tool is closed to all. One that is opened is opened only to the tool named.
   const restrictions = (["deny", "ask"] as const).flatMap((list) =>
     rules[list].filter((rule) => (rule.domain || via === "web") && covers(rule)).map((rule) =>
