@@ -62,7 +62,7 @@ async function convert(bitmap: ImageBitmap, mediaType: ImageType, side: number):
   const scaled = (length: number) => Math.max(1, Math.round(length * scale));
   const [resizeWidth, resizeHeight] = [scaled(bitmap.width), scaled(bitmap.height)];
   const canvas = new OffscreenCanvas(resizeWidth, resizeHeight);
-  const resized = await createImageBitmap(bitmap, { resizeWidth, resizeHeight, resizeQuality: "medium" });
+  const resized = await createImageBitmap(bitmap, { resizeWidth, resizeHeight, resizeQuality: "low" });
   canvas.getContext("bitmaprenderer")!.transferFromImageBitmap(resized);
   const bytes = await (await canvas.convertToBlob({ type: mediaType, quality: 0.85 })).bytes();
   if (bytes.length <= MAX_OUTPUT_BYTES) return { mediaType, base64: bytes.toBase64() };

@@ -18,21 +18,23 @@ export class Shortlist {
   }
 
   offer(name: string): void {
-    if (this.hasRoomFor(name) && this.#unchecked.push(name) >= MAX_NAMES * 10) this.#settle();
+    if (this.hasRoomFor(name) && this.#unchecked.push(name) >= MAX_NAMES * 10) this.names();
   }
 
-  render(show: (name: string) => string, remedy: string): string {
-    this.#settle();
-    let room = MAX_CHARS;
-    const lines = this.#names.slice(0, MAX_NAMES).map(show).filter((line) => (room -= line.length + 1) > 0);
-    if (lines.length < this.#names.length) lines.push(`[Only the first ${lines.length} are shown. ${remedy}]`);
-    return lines.join("\n");
-  }
-
-  #settle(): void {
+  /** One more than can be shown, if there are that many. */
+  names(): string[] {
     const accepted = new Set(this.#names);
     const sorted = this.#names.concat(this.#unchecked).sort().values();
     this.#names = sorted.filter((name) => accepted.has(name) || this.accepts(name)).take(MAX_NAMES + 1).toArray();
     this.#unchecked = [];
+    return this.#names;
   }
+}
+
+/** As many of a shortlist's names as can be shown, and what to do if there are more. */
+export function listing(names: string[], remedy: string): string {
+  let room = MAX_CHARS;
+  const lines = names.slice(0, MAX_NAMES).filter((name) => (room -= name.length + 1) > 0);
+  if (lines.length < names.length) lines.push(`[Only the first ${lines.length} are shown. ${remedy}]`);
+  return lines.join("\n");
 }

@@ -10,27 +10,29 @@ const ALWAYS = ["--no-config", "--no-messages", "--hidden", "--glob=!.git", "--n
 
 export interface Walk {
   folder: string;
-  /** One file in the folder, to search alone. */
-  file?: string;
+  /** One file to search alone: its name in the folder, or a handle, which is closed after. */
+  only?: string | Deno.FsFile;
   args: string[];
   stateDir: string;
   signal?: AbortSignal;
 }
 
-/** Ripgrep's output, split at each NUL, in batches. Every path starts with `./`. Leaving the loop ends the search. */
-export async function* walk({ folder, file = "", args, stateDir, signal }: Walk): AsyncGenerator<string[]> {
+/** Ripgrep's output, split at each NUL, in batches. A name starts with `./`. Leaving the loop ends the search. */
+export async function* walk({ folder, only = "", args, stateDir, signal }: Walk): AsyncGenerator<string[]> {
   // Inside a repository that flag would also let a `.gitignore` above it hide its files.
   const ignoring = isInRepository(folder) ? [] : ["--no-require-git"];
   const program = await ripgrepPath(stateDir);
   signal?.throwIfAborted();
   await using child = new Deno.Command(program, {
-    args: [...ALWAYS, ...ignoring, ...args, "--", `./${file}`],
+    args: [...ALWAYS, ...ignoring, ...args, "--", typeof only === "string" ? `./${only}` : "-"],
     cwd: folder,
-    stdin: "null",
+    stdin: typeof only === "string" ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",
     signal,
   }).spawn();
+  // Ripgrep stops reading once it has enough.
+  if (typeof only !== "string") only.readable.pipeTo(child.stdin).catch(() => {});
   const complaint = child.stderr.text();
   const decoder = new TextDecoder();
   let rest = "";

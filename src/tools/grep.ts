@@ -21,11 +21,9 @@ export const grepTool = defineTool({
     return {
       effects: [root],
       async run() {
-        const { findFiles, findLines } = await import("../search/find.ts");
+        const { findLines, findMatchingFiles } = await import("../search/find.ts");
         const matching = ["--crlf", ignore_case ? "--ignore-case" : "--case-sensitive", `--regexp=${pattern}`];
-        const scope = { root, glob, policy, signal };
-        const text =
-          await (files_only ? findFiles(scope, ["--files-with-matches", ...matching]) : findLines(scope, matching));
+        const text = await (files_only ? findMatchingFiles : findLines)({ root, glob, policy, signal }, matching);
         return { text: text || "No matches. Ignored and binary files are skipped." };
       },
     };

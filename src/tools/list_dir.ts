@@ -15,16 +15,16 @@ export const listDirTool = defineTool({
     return {
       effects: [effect],
       async run() {
-        const [{ Shortlist }, { visibility }, entries] = await Promise.all([
+        const [{ listing, Shortlist }, { visibility }, entries] = await Promise.all([
           import("../search/shortlist.ts"),
           import("../search/visibility.ts"),
           files.list(effect.path),
         ]);
         const marks = new Map(entries.map(({ name, kind }) => [name, MARKS[kind]]));
-        const names = new Shortlist(visibility(effect, policy));
-        for (const name of marks.keys()) names.offer(name);
-        const text = names.render((name) => name + marks.get(name), "Use glob to find the ones you need.");
-        return { text: text || "Nothing to list." };
+        const list = new Shortlist(visibility(effect, policy));
+        for (const name of marks.keys()) list.offer(name);
+        const names = list.names().map((name) => name + marks.get(name));
+        return { text: listing(names, "Use glob to find the ones you need.") || "Nothing to list." };
       },
     };
   },

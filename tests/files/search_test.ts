@@ -4,10 +4,11 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { listFiles } from "../../src/search/list_files.ts";
 import { MAX_NAMES, Shortlist } from "../../src/search/shortlist.ts";
+import { isSettled } from "../../src/search/settled.ts";
 import { call } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
-import { test } from "../support/test.ts";
-import { glob, grep, together } from "./calls.ts";
+import { test, until } from "../support/test.ts";
+import { EDITING, glob, grep, together, write } from "./calls.ts";
 
 const holding = (text, ...paths) => Object.fromEntries(paths.map((path) => [path, text]));
 
@@ -114,9 +115,7 @@ test("a shortlist is the start of the sorted, accepted names", () => {
       const names = Array.from({ length: count }, (_, i) => String((i * 7919 + seed) % 100_003));
       const accepts = (name) => name % oneIn === 0, list = new Shortlist(accepts);
       for (const name of names) list.offer(name);
-      const all = names.filter(accepts).sort();
-      const note = all.length > MAX_NAMES ? [`[Only the first ${MAX_NAMES} are shown. Narrow it.]`] : [];
-      assert.equal(list.render(String, "Narrow it."), [...all.slice(0, MAX_NAMES), ...note].join("\n"));
+      assert.deepEqual(list.names(), names.filter(accepts).sort().slice(0, MAX_NAMES + 1));
     }),
     { seed: 2027, numRuns: 40 },
   );
@@ -126,4 +125,19 @@ test("listFiles leaves out the state folder, and a .gitignore above the reposito
   using box = scratch({ "../.gitignore": "*\n", ".gitignore": "b\n", ...holding("", "a/c", "b", "state/db") });
   box.git("init", "-q");
   assert.deepEqual((await listFiles(box.work, box.path("state"))).sort(), [".gitignore", "a/c"]);
+});
+
+test("a file written a moment ago is found", async () => {
+  using box = scratch();
+  const turns = [together(write("new/a", "x\r\nneedle\r\n"), grep("needle$"), grep("needle", { files_only: true }))];
+  assert.deepEqual((await box.play(turns, EDITING)).results.slice(1), ["new/a:2:needle", "new/a"]);
+});
+
+test("a result is not trusted if a folder on its way moved during the search", ["posix"], async () => {
+  using box = scratch({ "a/b/c": "" });
+  await until(() => isSettled(box.path("a/b/c"), box.work, Date.now()));
+  const started = Date.now();
+  fs.renameSync(box.path("a"), box.path("away"));
+  fs.renameSync(box.path("away"), box.path("a"));
+  assert.equal(isSettled(box.path("a/b/c"), box.work, started), false);
 });
