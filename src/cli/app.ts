@@ -8,19 +8,23 @@ import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { configRoutes } from "./commands/config.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
+import { policyRoutes } from "./commands/policy.ts";
 import { resumeCommand, runCommand } from "./commands/run.ts";
 import { sessionsRoutes } from "./commands/sessions.ts";
 import { tourCommand } from "./commands/tour.ts";
 import { trustCommand } from "./commands/trust.ts";
+import { undoCommand } from "./commands/undo.ts";
 
 const routes = {
   run: runCommand,
   resume: resumeCommand,
   sessions: sessionsRoutes,
+  undo: undoCommand,
   audit: auditCommand,
   config: configRoutes,
   plugin: pluginRoutes,
   trust: trustCommand,
+  policy: policyRoutes,
   tour: tourCommand,
   __bridge: bridgeCommand,
 };

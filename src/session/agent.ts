@@ -5,7 +5,14 @@ import { messageOf } from "../protocol/errors.ts";
 import type { SessionEvent } from "../protocol/events.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import { contextTokens, sumTokens } from "../protocol/tokens.ts";
-import { type AssistantMessage, type Message, moved, type Sighting, type ToolCall } from "../protocol/transcript.ts";
+import {
+  type AssistantMessage,
+  type Entry,
+  type Message,
+  moved,
+  type Sighting,
+  type ToolCall,
+} from "../protocol/transcript.ts";
 import type { Tool } from "../tools/tool.ts";
 import { type Batch, runBatch, unanswered } from "./batch.ts";
 import { CoreWorker } from "./core_worker.ts";
@@ -45,6 +52,12 @@ const LOST: OpenCalls = {
     "all, and was not run again. Check what it did before you repeat it.",
 };
 
+export interface RunOptions {
+  open?: OpenCalls;
+  /** A write to the store that must happen together with that of the messages, or not at all. */
+  alongside?(): void;
+}
+
 export class Agent implements Disposable {
   readonly sightings = new Map<string, Sighting>();
   contextTokens = 0;
@@ -52,6 +65,8 @@ export class Agent implements Disposable {
   #tools: ReadonlyMap<string, Tool> = new Map();
   /** Set while the core holds the same context as the store. */
   #notes: StandingNotes | null = null;
+  /** A new beginning, which is committed with the first messages after it. */
+  #unsaved: Entry[] = [];
   #signal = AbortSignal.abort();
   #repeats = new Repeats();
   #replies = 0;
@@ -104,7 +119,7 @@ export class Agent implements Disposable {
   }
 
   /** Adds messages and works until the model answers or must stop. With none, it goes on from the last step. */
-  async run(messages: Message[], signal: AbortSignal, open = LOST): Promise<Outcome> {
+  async run(messages: Message[], signal: AbortSignal, { open = LOST, alongside }: RunOptions = {}): Promise<Outcome> {
     const { services, transcript, standing } = this.setup;
     this.#signal = signal;
     for (const tried: ModelTarget[] = [];; messages = []) {
@@ -113,7 +128,7 @@ export class Agent implements Disposable {
       messages = [...this.#notes!.due(standing()), ...messages];
       const limit = this.limit;
       try {
-        transcript.append(...messages);
+        transcript.append([...this.#unsaved.splice(0), ...messages], tried.length ? undefined : alongside);
         if (limit) return this.forget(), limit;
         const end = await this.#core.await<LoopEnd>(this.#core.api.run(messages), signal);
         if (end.kind !== "failed") return end.kind === "stopped" ? this.#outcome : INTERRUPTED;
@@ -150,6 +165,7 @@ export class Agent implements Disposable {
     const { transcript } = this.setup;
     const tools = Array.from(this.#tools.values(), (tool) => tool.spec);
     const stored = transcript.read();
+    this.#unsaved = [];
     let context = stored ?? { system: await this.setup.system(), tools, messages: [] };
     const { messages } = context;
     for (const message of messages) {
@@ -162,7 +178,7 @@ export class Agent implements Disposable {
       if (paused) return paused;
     } else {
       const results = calls.map((call) => unanswered(call, open.text));
-      transcript.append(...results);
+      transcript.append(results);
       messages.push(...results);
     }
     const last = messages.at(-1);
@@ -171,7 +187,7 @@ export class Agent implements Disposable {
 
     if (!stored || JSON.stringify(stored.tools) !== JSON.stringify(tools)) {
       context = { ...context, tools, messages: moved(messages) };
-      transcript.append({ role: "context", ...context });
+      this.#unsaved = [{ role: "context", ...context }];
     }
     void this.#core.api.load(this.target, context);
     this.contextTokens = contextTokens(context);
@@ -189,7 +205,7 @@ export class Agent implements Disposable {
       repeats: this.#repeats,
       signal: this.#signal,
       commit(result) {
-        transcript.append(result);
+        transcript.append([result]);
         results.push(result);
         services.meter.turn.toolCalls++;
       },
@@ -215,7 +231,7 @@ export class Agent implements Disposable {
       return { messages, outcome: text.trim() ? { reason: "end_turn", text } : empty };
     }
     const added = [...this.#notes!.due(standing()), ...typed];
-    if (added.length) transcript.append(...added);
+    if (added.length) transcript.append(added);
     return { messages: [...messages, ...added], outcome: stop };
   }
 
@@ -245,7 +261,8 @@ export class Agent implements Disposable {
     spent: async ({ usage }) =>
       this.setup.transcript.count(usage, await this.setup.services.meter.add(this.target, usage)),
     compacted: (context) => {
-      this.setup.transcript.append({ role: "context", ...context });
+      this.setup.transcript.append([{ role: "context", ...context }]);
+      this.#unsaved = [];
       this.contextTokens = contextTokens(context);
       this.#emit({ type: "notice", level: "info", message: `Compacted to about ${this.contextTokens} tokens.` });
       this.#emit({ type: "status" });

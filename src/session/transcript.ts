@@ -19,17 +19,16 @@ export class Transcript {
     return readContext(this.db, this.id);
   }
 
-  append(...entries: Entry[]): void {
+  append(entries: Entry[], alongside?: () => void): void {
     this.db.transaction(() => {
+      alongside?.();
       for (const entry of entries) appendEntry(this.db, this.id, this.turn(), entry.role, this.secrets.json(entry));
     });
   }
 
   appendReply(reply: AssistantMessage): void {
-    this.db.transaction(() => {
-      this.append(reply);
-      this.count(reply.usage, reply.cost ?? null, this.id === this.rootId ? reply.model : null);
-    });
+    const model = this.id === this.rootId ? reply.model : null;
+    this.append([reply], () => this.count(reply.usage, reply.cost ?? null, model));
   }
 
   count(usage: Usage, cost: number | null, model: string | null = null): void {

@@ -35,6 +35,8 @@ const STATUS: Partial<Record<Completion["reason"], StoredStatus>> = {
   loop: "stopped",
 };
 
+const VERIFY_SECONDS = 1800;
+
 export const PASSED_OVER: OpenCalls = { run: false, text: "This call was not run: the user did not approve it." };
 
 export async function runTurn(wired: Wired, start: TurnStart, signal: AbortSignal): Promise<TurnResult> {
@@ -55,7 +57,6 @@ export async function runTurn(wired: Wired, start: TurnStart, signal: AbortSigna
       const { changed = [], warnings = [] } = await place.changes?.endTurn(live.turn, !("prompt" in start)) ?? {};
       for (const message of warnings) services.emit({ type: "notice", level: "warning", message });
       filesChanged = changed;
-      if (completion.reason === "interrupted") record.state.notes.push("The user interrupted your last turn.");
       record.mark(STATUS[completion.reason] ?? "failed");
     }
   } catch (error) {
@@ -66,39 +67,42 @@ export async function runTurn(wired: Wired, start: TurnStart, signal: AbortSigna
 }
 
 async function work(wired: Wired, start: TurnStart, signal: AbortSignal): Promise<Completion> {
-  const { services, live, record, place, agent } = wired;
-  const { state } = record;
-  const wasPaused = record.status === "paused";
-  let messages: Message[] = [];
+  const { services, live, record, place, agent, builtin } = wired;
+  const { state, state: { launch } } = record;
+  const { status } = record;
+  agent.beginTurn(await wired.offered(signal));
+  place.beginTurn(signal);
+
+  const messages: Message[] = [];
   let open: OpenCalls | undefined;
   if ("prompt" in start) {
     const admitted = await admitPrompt(wired, start.prompt, signal);
     if ("blocked" in admitted) return { reason: "blocked", error: `A hook dropped the prompt: ${admitted.blocked}` };
-    const { outputSchema } = state.launch;
-    const shape = outputSchema ? [note((await import("./output_schema.ts")).schemaInstruction(outputSchema))] : [];
-    messages = [...admitted.messages, ...shape];
-    if (wasPaused) open = PASSED_OVER;
-  } else if (wasPaused) open = { run: true, given: start.decision };
-
-  agent.beginTurn(await wired.offered());
-  place.beginTurn(signal);
-  // Notes come after a saved call's result, and a turn that only needs finishing has no use for them.
-  if ("prompt" in start) {
-    messages.unshift(...state.notes.splice(0).map(note));
+    if (status === "interrupted") messages.push(note("Your last turn was interrupted."));
+    messages.push(...admitted.messages);
+    if (launch.outputSchema) {
+      messages.push(note((await import("./output_schema.ts")).schemaInstruction(launch.outputSchema)));
+    }
+    if (status === "paused") open = PASSED_OVER;
     state.turn++;
+  } else {
+    if (status === "paused") open = { run: true, given: start.decision };
+    // From here a kill finds the session running, not paused, so an approved call is never made twice.
+    record.mark("running");
+    live.turn = state.turn;
   }
-  // From here a kill finds the session running, not paused, so an approved call is never made twice.
-  record.mark("running", "prompt" in start ? start.prompt.text : "");
-  live.turn = state.turn;
 
+  // A turn that has its answer has no use for news: that waits for the next prompt.
+  const news = "prompt" in start || status !== "done" ? state.notes.map(note) : [];
+  const alongside = () => {
+    state.notes.splice(0, news.length);
+    record.mark("running", "prompt" in start ? start.prompt.text : "");
+    live.turn = state.turn;
+  };
+  const outcome = await agent.run([...news, ...messages], signal, { open, alongside });
   const shell = (command: string) =>
-    callForUser({ builtin: wired.builtin, caller: agent.caller }, "shell", { command, timeout: 1800 }, signal);
-  return await seeThrough(
-    agent,
-    await agent.run(messages, signal, open),
-    { services, launch: state.launch, shell },
-    signal,
-  );
+    callForUser({ builtin, caller: agent.caller }, "shell", { command, timeout: VERIFY_SECONDS }, signal);
+  return await seeThrough(agent, outcome, { services, launch, shell }, signal);
 }
 
 /** Turns what the user typed into messages: commands are expanded, hooks heard, and keys taken out. */

@@ -68,7 +68,7 @@ export interface Wired {
   /** Every built-in tool, for what the user asks for directly. */
   builtin(): Promise<Tool[]>;
   /** The tools that the model is offered. */
-  offered(): Promise<Tool[]>;
+  offered(signal?: AbortSignal): Promise<Tool[]>;
   /** The system prompt that a new conversation would start with. */
   system(): Promise<string>;
 }

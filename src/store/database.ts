@@ -15,6 +15,7 @@ export class Database implements Disposable {
   readonly #statements = new Map<string, StatementSync>();
   #depth = 0;
   #closed = false;
+  #damage?: DamagedError;
 
   constructor(readonly path: string) {
     this.#sqlite = new DatabaseSync(path);
@@ -73,11 +74,12 @@ export class Database implements Disposable {
   }
 
   #guarded<T>(work: () => T): T {
+    if (this.#damage) throw this.#damage;
     try {
       return work();
     } catch (error) {
       const cause = messageOf(error);
-      if (DAMAGED.test(cause)) throw new DamagedError(this.#setAside());
+      if (DAMAGED.test(cause)) throw this.#damage = new DamagedError(this.#setAside());
       const remedy = /full|I\/O/.test(cause) ? " Free some disk space, then resume the session." : "";
       throw new UserError(`Cannot use ${this.path}: ${cause}.${remedy}`, 1);
     }
@@ -94,7 +96,7 @@ export class Database implements Disposable {
   }
 }
 
-class DamagedError extends UserError {
+export class DamagedError extends UserError {
   constructor(message: string) {
     super(message, 1);
   }

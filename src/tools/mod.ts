@@ -12,6 +12,8 @@ import { readFileTool } from "./read_file.ts";
 import { shellTool } from "./shell.ts";
 import { todoWriteTool } from "./todo_write.ts";
 import type { Tool } from "./tool.ts";
+import { webFetchTool } from "./web_fetch.ts";
+import { webSearchTool } from "./web_search.ts";
 import { writeFileTool } from "./write_file.ts";
 
 /** A tool that could not be used is left out. */
@@ -26,6 +28,8 @@ export async function builtinTools(config: Config, shell: Shell, skills: Definit
     shellTool(shell),
     jobTool,
     todoWriteTool,
+    webFetchTool,
+    ...config.env.TAVILY_API_KEY ? [webSearchTool(config.env.TAVILY_API_KEY)] : [],
     ...skills.length ? [(await import("./skill.ts")).skillTool(skills)] : [],
   ];
 }
