@@ -1,46 +1,45 @@
-import { addressOf } from "../core/providers/transport.ts";
-import type { Config } from "../config/config.ts";
-import type { ModelTarget } from "../protocol/model.ts";
-import { NoModelError } from "./errors.ts";
+// From what the user named, or did not, to a model that a core can call. This is on the start-up path: once a provider
+// and a model are both known it makes no request, except to a local server for its context size.
 
-export async function resolveModel(
+import type { Config } from "../config/config.ts";
+import { addressOf } from "../core/providers/address.ts";
+import type { ModelTarget } from "../protocol/model.ts";
+import { fullName, SCRIPTED, settingsChoice, splitChoice } from "./choice.ts";
+import { namedProvider, type Provider } from "./providers.ts";
+import { targetFor, USUAL_WINDOW } from "./target.ts";
+
+/** The named provider, else the one that the settings imply, else one that Hubble finds. `why` says how it did. */
+export async function resolveProvider(
   config: Config,
-  choice = config.settings.model,
-): Promise<{ target: ModelTarget; chosen?: string }> {
-  const { settings, env } = config;
-  const contextWindow = settings.context_window ?? 128_000;
-  if (choice?.startsWith("scripted:")) {
-    const model = choice.slice("scripted:".length), { readScript } = await import("./script.ts");
-    return {
-      target: {
-        provider: "scripted",
-        model,
-        format: "scripted",
-        baseUrl: "",
-        contextWindow,
-        script: readScript(model, config.workspace),
-      },
-    };
-  }
-  const baseUrl = settings.base_url ?? env.HUBBLE_BASE_URL;
-  if (!baseUrl || !choice) throw new NoModelError();
-  const { max_tokens: maxTokens, temperature, effort } = settings;
-  return {
-    target: {
-      provider: "custom",
-      model: choice,
-      format: "chat",
-      baseUrl,
-      apiKey: env.HUBBLE_API_KEY,
-      contextWindow,
-      maxTokens,
-      temperature,
-      effort,
-    },
-  };
+  name?: string,
+  model?: string,
+): Promise<{ provider: Provider; why?: string }> {
+  const selected = settingsChoice(config).provider;
+  name ??= selected === SCRIPTED ? undefined : selected;
+  if (name) return { provider: namedProvider(config, name, name === selected) };
+  return await (await import("./discover.ts")).discoverProvider(config, model);
 }
 
-/** What a core must be allowed to connect to. */
+/** `choice` is `[provider:]name`. `chosen` is what to tell the user, if Hubble decided something for them. */
+export async function resolveModel(config: Config, choice?: string): Promise<{ target: ModelTarget; chosen?: string }> {
+  const named = choice === undefined ? settingsChoice(config) : splitChoice(config, choice);
+  if (named.provider === SCRIPTED) {
+    const model = named.model ?? "", script = (await import("./script.ts")).readScript(model, config.workspace);
+    const contextWindow = config.settings.context_window ?? USUAL_WINDOW;
+    return { target: { provider: SCRIPTED, model, format: SCRIPTED, baseUrl: "", contextWindow, script } };
+  }
+  const { provider, why } = await resolveProvider(config, named.provider, named.model);
+  let model = named.model ?? provider.model;
+  // These servers are given their context size when they start, so yesterday's list is no guide.
+  if (!model || (provider.preset?.local && provider.format !== "ollama")) {
+    model = await (await import("./listing.ts")).servedModel(config, provider, model);
+  }
+  const target = await targetFor(config, provider, model);
+  const picked = (why || !named.model) && `Using ${fullName(target)}${why ? `, because ${why}` : ""}.`;
+  return { target, chosen: [picked, provider.warning].filter(Boolean).join(" ") || undefined };
+}
+
+/** What a core must be allowed to connect to. A proxy that the environment names needs no permission of its own. */
 export function hostsOf({ baseUrl }: ModelTarget): string[] {
   if (!baseUrl) return [];
   const { hostname, port } = addressOf(baseUrl);

@@ -3,7 +3,9 @@
 import type { ModelTarget } from "../../protocol/model.ts";
 import type { Quirks } from "../../protocol/quirks.ts";
 import type { Context } from "../../protocol/transcript.ts";
+import { otherBaseUrl } from "./address.ts";
 import type { ModelError } from "./errors.ts";
+import { optionalFields } from "./request_body.ts";
 
 export interface Lesson {
   quirks: Quirks;
@@ -32,10 +34,10 @@ const OPTIONAL: [field: string, named: RegExp, setting?: "temperature" | "effort
   ["think", /support thinking|think value/, "effort"],
 ];
 
-function* lessons(said: string, sent: object, target: ModelTarget, context: Context): Generator<Lesson> {
+function* lessons(said: string, target: ModelTarget, context: Context): Generator<Lesson> {
   const { model, format, quirks = {} } = target;
   const omit = (field: string) => ({ omit: [...new Set([...quirks.omit ?? [], field])] });
-  const isSent = (field: string) => (sent as Record<string, unknown>)[field] !== undefined;
+  const sent = optionalFields(target), isSent = (field: string) => sent[field] !== undefined;
 
   const limit = OUTPUT_LIMIT.exec(said)?.slice(1).find(Boolean);
   if (limit) yield { quirks: { max_output: Number(limit) } };
@@ -73,10 +75,17 @@ function* lessons(said: string, sent: object, target: ModelTarget, context: Cont
   }
 }
 
-/** What to change after a refusal, if anything is left to try. `sent` holds the request's optional fields. */
-export function lessonFrom(error: ModelError, sent: object, target: ModelTarget, context: Context): Lesson | undefined {
+/** What to change after a refusal, if anything is left to try. */
+export function lessonFrom(error: ModelError, target: ModelTarget, context: Context): Lesson | undefined {
   const known: Record<string, unknown> = { ...target.quirks };
   const isNew = ([name, value]: [string, unknown]) => JSON.stringify(known[name]) !== JSON.stringify(value);
   if (error.fault === "key" || error.fault === "rate-limit" || error.fault === "quota") return undefined;
-  return lessons(error.said, sent, target, context).find(({ quirks }) => Object.entries(quirks).some(isNew));
+  return lessons(error.said, target, context).find(({ quirks }) => Object.entries(quirks).some(isNew));
+}
+
+/** What to try on the same host if the API is not where it was said to be. Most of OpenAI's imitators lack Responses. */
+export function otherRoutes(target: ModelTarget): ModelTarget[] {
+  if (target.format === "ollama" || target.format === "gemini") return [];
+  const moved = { ...target, baseUrl: otherBaseUrl(target.baseUrl) };
+  return target.format === "responses" ? [{ ...target, format: "chat" }, moved, { ...moved, format: "chat" }] : [moved];
 }

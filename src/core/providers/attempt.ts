@@ -1,20 +1,21 @@
 // One try at one reply.
 
 import type { ModelTarget } from "../../protocol/model.ts";
+import { textTokens } from "../../protocol/tokens.ts";
 import type { AssistantMessage, Context } from "../../protocol/transcript.ts";
 import { isRecord, parseJsonOr } from "../../text/json.ts";
 import { Draft } from "./draft.ts";
 import { ModelError, streamError } from "./errors.ts";
-import type { Format } from "./format.ts";
+import { formatOf } from "./formats/mod.ts";
 import { framer } from "./framing.ts";
 import type { KeptReplay } from "./history.ts";
 import type { ReplyOptions } from "./mod.ts";
-import { estimateTokens, type RequestBody } from "./request_body.ts";
+import type { RequestBody } from "./request_body.ts";
 import { exchange } from "./transport.ts";
 
 /** Makes the function that reads a response's bytes into `draft`. It returns true at `[DONE]`. */
-export function replyReader(format: Format, target: ModelTarget, draft: Draft) {
-  const read = format.reader(draft);
+export function replyReader(target: ModelTarget, draft: Draft) {
+  const read = formatOf(target).reader(draft);
   let isDone = false, garbled = false;
   const frames = framer((value) => {
     if (value === "[DONE]") isDone = true;
@@ -51,24 +52,24 @@ function takeFailedCall(error: unknown, draft: Draft): void {
 
 function noAnswer(draft: Draft, model: string): ModelError {
   if (draft.finish === "filtered") return new ModelError("request", `${model} declined to answer. Reword the request.`);
-  const what = draft.finish === "length"
-    ? "reached its output limit before answering. Raise max_tokens, or lower the effort."
-    : draft.reasoning.trim()
-    ? "sent reasoning but an empty answer."
-    : "sent an empty answer.";
-  return new ModelError("empty", `${model} ${what}`);
+  if (draft.finish === "length") {
+    return new ModelError(
+      "cut-off",
+      `${model} reached its output limit before answering. Raise max_tokens, or lower the effort.`,
+    );
+  }
+  return new ModelError("empty", `${model} sent ${draft.reasoning.trim() ? "reasoning but " : ""}an empty answer.`);
 }
 
 export async function attempt(
-  format: Format,
   target: ModelTarget,
   body: RequestBody,
   context: Context,
   { signal, report }: ReplyOptions,
 ): Promise<AssistantMessage> {
-  const { provider, model, quirks } = target;
+  const { provider, model, quirks } = target, format = formatOf(target);
   const draft = new Draft(format.inlineTags ?? quirks?.native_tools === false);
-  const reader = replyReader(format, target, draft), flush = () => draft.takeEvents().forEach((event) => report(event));
+  const reader = replyReader(target, draft), flush = () => draft.takeEvents().forEach((event) => report(event));
   try {
     await exchange(target, {
       path: format.path(target),
@@ -95,7 +96,7 @@ export async function attempt(
   body.tokens = draft.usage.promptTokens || body.tokens;
   const usage = {
     promptTokens: body.tokens,
-    completionTokens: draft.usage.completionTokens || estimateTokens(reasoning + text + calls.map(({ args }) => args)),
+    completionTokens: draft.usage.completionTokens || textTokens(reasoning + text + calls.map(({ args }) => args)),
     cachedTokens: draft.usage.cachedTokens ?? 0,
     cacheWriteTokens: draft.usage.cacheWriteTokens ?? 0,
   };
@@ -104,7 +105,7 @@ export async function attempt(
   if (draft.replay || thinkGap !== undefined) {
     message.replay = {
       format: target.format,
-      data: { blocks: draft.replay, thinkGap, after: body.length } satisfies KeptReplay,
+      data: { blocks: draft.replay, thinkGap } satisfies KeptReplay,
     };
   }
   return message;

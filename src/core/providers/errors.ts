@@ -22,6 +22,8 @@ const KINDS = {
   server: "unavailable",
   /** The stream was whole, but held no answer. */
   empty: "unavailable",
+  /** The output limit came before any answer. */
+  "cut-off": "unavailable",
 } satisfies Record<string, ModelFailure["kind"]>;
 export type Fault = keyof typeof KINDS;
 
@@ -89,7 +91,7 @@ export function httpError(endpoint: Endpoint, status: number, body: string, head
   const messages: Partial<Record<Fault, string>> = {
     key: `${host} ${apiKey ? "refused the API key" : "needs an API key"} ${detail}. ` +
       "Check the key, or set one with `hubble provider add`.",
-    url: `Wrong URL: there is no model API at ${baseUrl} ${detail}. Check the base URL; most end in /v1.`,
+    url: `Wrong URL: there is no model API at ${baseUrl.split("?")[0]} ${detail}. Check the base URL; most end in /v1.`,
     model: `${host} has no model "${model}" ${detail}. \`hubble models\` lists the ones it has.`,
     overflow: `The conversation is too long for ${model} ${detail}.`,
     quota: `The account at ${host} is out of credit ${detail}. Add credit, or choose another provider.`,

@@ -13,8 +13,6 @@ export interface KeptReplay {
   /** What the format's reader kept. */
   blocks?: unknown;
   thinkGap?: string;
-  /** How many bytes of prefix and history the request had. */
-  after: number;
 }
 
 /** JSON that no server refuses for a lone surrogate. */
@@ -36,12 +34,12 @@ function wireArgs({ args, cutOff }: ToolCall): string {
   return /\\ud[89a-f]/i.test(args) ? wireJson(value) : args;
 }
 
-/** Makes the function that turns each next stretch of one history into turns, lazily. */
+/** Makes the function that turns each next stretch of one history into turns. `disowned` holds the replies whose signatures the server has refused. */
 export function historyAdapter(
   format: Format,
   target: ModelTarget,
   hasTools: boolean,
-  isSignatureValid: (message: AssistantMessage, kept: KeptReplay) => boolean,
+  disowned: Set<Message>,
 ) {
   const { quirks = {} } = target;
   const wireIds = new Map<string, string>();
@@ -64,7 +62,8 @@ export function historyAdapter(
     const thought = kept?.thinkGap === undefined ? "" : `<think>${reasoning}</think>${kept.thinkGap}`;
     const text = [thought + message.text, ...asText].filter((part) => part.trim()).join("\n");
     if (asText.length) return { role: "assistant", text, reasoning, calls: [] };
-    const replay = kept && isSignatureValid(message, kept) ? kept.blocks : undefined;
+    const isVoid = disowned.has(message) || (format.signsHistory && message.moved);
+    const replay = isVoid ? undefined : kept?.blocks;
     return { role: "assistant", text: text || (calls.length ? "" : "(no reply)"), reasoning, calls, replay };
   }
 

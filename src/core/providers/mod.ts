@@ -3,10 +3,9 @@
 import type { ReplyEvent } from "../../protocol/core.ts";
 import type { ModelTarget } from "../../protocol/model.ts";
 import type { AssistantMessage, Context, Message } from "../../protocol/transcript.ts";
-import { lessonFrom } from "./adapt.ts";
+import { lessonFrom, otherRoutes } from "./adapt.ts";
 import { attempt } from "./attempt.ts";
 import { ModelError } from "./errors.ts";
-import { FORMATS } from "./formats/mod.ts";
 import { RequestBody } from "./request_body.ts";
 import { retryDelay } from "./retry.ts";
 import { scriptedModel } from "./scripted.ts";
@@ -30,12 +29,12 @@ const BAD_SIGNATURE = /signature|encrypted[_ ]content.{0,80}(verif|decrypt)|thin
 
 export function openModel(target: ModelTarget): Model {
   if (target.format === "scripted") return scriptedModel(target);
-  const format = FORMATS[target.format], disowned = new Set<Message>();
+  const named = target, disowned = new Set<Message>();
   let bodies = new WeakMap<Message[], RequestBody>(), hasAnswered = false;
 
   function bodyFor(context: Context): RequestBody {
     if (!bodies.get(context.messages)?.leadsTo(context)) {
-      bodies.set(context.messages, new RequestBody(format, target, { ...context }, disowned));
+      bodies.set(context.messages, new RequestBody(target, { ...context }, disowned));
     }
     return bodies.get(context.messages)!;
   }
@@ -46,7 +45,7 @@ export function openModel(target: ModelTarget): Model {
       ? context.messages.filter((message) => "replay" in message && !disowned.has(message))
       : [];
     for (const message of signed) disowned.add(message);
-    const lesson = signed.length ? { quirks: {} } : lessonFrom(error, format.options(target, 4096), target, context);
+    const lesson = signed.length ? { quirks: {} } : lessonFrom(error, target, context);
     if (!lesson) return false;
     if (lesson.notice) report({ type: "notice", level: "warning", message: lesson.notice });
     target = { ...target, quirks: { ...target.quirks, ...lesson.quirks } };
@@ -55,16 +54,25 @@ export function openModel(target: ModelTarget): Model {
   }
 
   async function reply(context: Context, { signal, report }: ReplyOptions): Promise<AssistantMessage> {
+    const routes = hasAnswered ? [] : otherRoutes(named);
+    let wrongUrl: ModelError | undefined;
     for (let failures = 0, lessons = 0;;) {
       let hasStreamed = false;
       const watched = (event: ReplyEvent) => (hasStreamed = true, report(event));
       try {
-        const message = await attempt(format, target, bodyFor(context), context, { signal, report: watched });
+        const message = await attempt(target, bodyFor(context), context, { signal, report: watched });
         hasAnswered = true;
         return message;
       } catch (error) {
         if (signal.aborted || !(error instanceof ModelError)) throw error;
         if (hasStreamed) report({ type: "discard" });
+        if (error.fault === "url" && !hasAnswered) {
+          wrongUrl ??= error;
+          const route = routes.shift();
+          [target, bodies] = [route ?? named, new WeakMap()];
+          if (route) continue;
+          throw wrongUrl;
+        }
         if (lessons < MAX_LESSONS && learn(error, context, report) && ++lessons) continue;
         const seconds = retryDelay(error, failures++, hasAnswered, target.quirks?.retries);
         const message = `${error.message} Trying again${seconds ? ` in ${duration(seconds)}` : ""}.`;

@@ -1,9 +1,16 @@
-import { ModelError } from "./errors.ts";
+import { type Fault, ModelError } from "./errors.ts";
 import { duration } from "./waits.ts";
 
 const RETRIES = 5;
-/** These are slow or cost tokens each time. */
-const FEWER_RETRIES = { timeout: 1, empty: 2 };
+/** The faults that can pass. The last three are slow, or cost tokens each time. */
+const MOST_RETRIES: Partial<Record<Fault, number>> = {
+  server: Infinity,
+  "rate-limit": Infinity,
+  connection: Infinity,
+  empty: 2,
+  "cut-off": 1,
+  timeout: 1,
+};
 const LONGEST_WAIT = 90;
 
 /**
@@ -12,12 +19,7 @@ const LONGEST_WAIT = 90;
  */
 export function retryDelay(error: ModelError, failures: number, hasAnswered: boolean, retries = RETRIES): number {
   const { fault, message, wait } = error;
-  const passes = fault === "server" || fault === "rate-limit" || (fault === "connection" && hasAnswered);
-  const allowed = fault === "timeout" || fault === "empty"
-    ? Math.min(retries, FEWER_RETRIES[fault])
-    : passes
-    ? retries
-    : 0;
+  const most = fault === "connection" && !hasAnswered ? 0 : MOST_RETRIES[fault] ?? 0, allowed = Math.min(retries, most);
   if (failures >= allowed) {
     throw allowed
       ? new ModelError(fault, `${message} Gave up after ${failures + 1} attempts.`, error.said, wait)

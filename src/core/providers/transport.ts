@@ -1,6 +1,7 @@
 // One HTTP exchange with a model's server, under three timeouts: to connect, for the first byte, and between bytes.
 
 import type { Quirks } from "../../protocol/quirks.ts";
+import { addressOf, urlOf } from "./address.ts";
 import { type Endpoint, httpError, ModelError, networkError } from "./errors.ts";
 import { duration } from "./waits.ts";
 
@@ -16,11 +17,6 @@ export interface Exchange {
 
 const TIMEOUTS = { connect_timeout: 10, first_byte_timeout: 600, idle_timeout: 300 };
 const MAX_ERROR_CHARS = 64 * 1024;
-
-export function addressOf(baseUrl: string): { hostname: string; port: number } {
-  const { hostname, port, protocol } = new URL(baseUrl);
-  return { hostname, port: Number(port) || (protocol === "https:" ? 443 : 80) };
-}
 
 /**
  * `fetch` does not tell when it has connected, so a silent server is probed: directly, which a busy one still accepts,
@@ -64,7 +60,7 @@ export async function exchange(endpoint: Endpoint & { quirks?: Quirks }, request
 
   try {
     allow("first_byte_timeout");
-    const response = await fetch(baseUrl + path, {
+    const response = await fetch(urlOf(baseUrl, path), {
       method: body ? "POST" : "GET",
       headers: { "content-type": "application/json", "user-agent": "hubble", ...request.headers, ...quirks?.headers },
       body,

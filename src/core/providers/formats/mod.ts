@@ -1,4 +1,4 @@
-import type { WireFormat } from "../../../protocol/model.ts";
+import type { ModelTarget, WireFormat } from "../../../protocol/model.ts";
 import type { Format } from "../format.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
@@ -7,4 +7,6 @@ import { ollama } from "./ollama.ts";
 import { responses } from "./responses.ts";
 
 /** Each format's events and replay data are its own affair, so their types end here. */
-export const FORMATS = { chat, responses, anthropic, gemini, ollama } as Record<WireFormat, Format>;
+const FORMATS = { chat, responses, anthropic, gemini, ollama } as Record<WireFormat, Format>;
+
+export const formatOf = ({ format }: Pick<ModelTarget, "format">) => FORMATS[format as WireFormat];

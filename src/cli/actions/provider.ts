@@ -1,0 +1,89 @@
+import { stateHome } from "../../config/home.ts";
+import { loadConfig } from "../../config/load.ts";
+import { readKey } from "../../keys/read_key.ts";
+import { keysFolder, secureSecrets } from "../../keys/store.ts";
+import { findModel } from "../../models/cache.ts";
+import { addProvider, checkProvider, draftProvider, listProviders, removeProvider } from "../../models/manage.ts";
+import type { ProviderInput } from "../../models/manage.ts";
+import { PRESETS } from "../../models/presets.ts";
+import { print, printError, printTable } from "../../platform/stdio.ts";
+import { UserError } from "../../protocol/errors.ts";
+import { didYouMean } from "../../text/nearest.ts";
+
+type AddFlags = Omit<ProviderInput, "name" | "key"> & { model?: string; noCheck?: boolean };
+
+function askWhich(baseUrl: string | undefined): { name: string; baseUrl?: string } {
+  if (!Deno.stdin.isTerminal()) {
+    const names = PRESETS.map(({ name }) => name).join(", ");
+    throw new UserError(`Name the provider: one of ${names}, or a name of your own with --base-url.`);
+  }
+  if (!baseUrl) {
+    printTable(PRESETS.map(({ name, title }, i) => [`${i + 1}.`, name, title]));
+    const answer = prompt("Its number or name, or the URL of another server:")?.trim() ?? "";
+    if (!answer.includes("/") && !answer.includes(":")) return { name: PRESETS[Number(answer) - 1]?.name ?? answer };
+    baseUrl = answer;
+  }
+  return { name: prompt("A name for it:") ?? "", baseUrl };
+}
+
+export async function add({ model, noCheck, ...flags }: AddFlags, name?: string): Promise<void> {
+  const config = await loadConfig(), input = { ...flags, ...name ? { name } : askWhich(flags.baseUrl) };
+  let provider = draftProvider(config, input);
+  const isUsualLocal = provider.preset?.local && !input.baseUrl;
+  if (!isUsualLocal) {
+    const otherwise = provider.key
+      ? `keeps the ${provider.key.from === "saved" ? "saved one" : `one in ${provider.key.from}`}`
+      : "for none";
+    const key = await readKey(`API key for ${new URL(provider.baseUrl).host} (not shown; Enter ${otherwise}):`);
+    provider = draftProvider(config, { ...input, key });
+  }
+  const checked = noCheck ? { ok: true as const, provider, models: [] } : await checkProvider(config, provider);
+  if (!checked.ok) {
+    const more = checked.problem === "url"
+      ? " For a server that has no list of models, add --no-check --model NAME."
+      : "";
+    throw new UserError(`${checked.message}${more} Nothing was saved.`, 1);
+  }
+  const { models } = checked;
+  if (model && models.length && !findModel(models, model)) {
+    printError(`warning: ${provider.name} does not list "${model}".${didYouMean(model, models.map(({ id }) => id))}`);
+  }
+  const added = await addProvider(config, checked.provider, models, model);
+  print(
+    `Added ${provider.name}${noCheck ? "" : `, which lists ${models.length} model${models.length === 1 ? "" : "s"}`}.`,
+  );
+  if (added.keyPlace === "store") print("Its key is in the credential store.");
+  if (added.keyPlace === "file") {
+    print(`There is no credential store, so its key is in ${keysFolder(config.home)}, readable only by you.`);
+  }
+  if (added.isDefault) print("It is the default provider.");
+  if (added.model) print(`Use it with: hubble --model ${added.model}`);
+}
+
+export async function list({ json }: { json?: boolean }): Promise<void> {
+  const rows = listProviders(await loadConfig());
+  if (json) {
+    print(
+      JSON.stringify(rows.map(({ baseUrl, isDefault, ...row }) => ({ ...row, base_url: baseUrl, default: isDefault }))),
+    );
+  } else if (rows.length) {
+    const cells = rows.map((
+      row,
+    ) => [row.name + (row.isDefault ? " (default)" : ""), row.format, row.baseUrl, row.model ?? "", row.key]);
+    printTable([["PROVIDER", "FORMAT", "URL", "MODEL", "KEY"], ...cells]);
+  } else {print(`No provider is set up. \`hubble provider add NAME\` adds one of: ${
+      PRESETS.map(({ name }) => name).join(", ")
+    }.`);}
+}
+
+export async function remove(_flags: object, name: string): Promise<void> {
+  await removeProvider(await loadConfig(), name);
+  print(`Removed ${name}.`);
+}
+
+export async function secure(): Promise<void> {
+  const moved = await secureSecrets(stateHome());
+  print(
+    moved ? `Moved ${moved} key${moved === 1 ? "" : "s"} into the credential store.` : "There are no keys to move.",
+  );
+}

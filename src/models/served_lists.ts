@@ -1,0 +1,103 @@
+// Asks a server which models it has.
+
+import * as v from "valibot";
+import { type Endpoint, httpError } from "../core/providers/errors.ts";
+import { formatOf } from "../core/providers/formats/mod.ts";
+import { exchange } from "../core/providers/transport.ts";
+import type { WireFormat } from "../protocol/model.ts";
+import type { Quirks } from "../protocol/quirks.ts";
+import { parseJsonOr } from "../text/json.ts";
+import type { ModelInfo } from "./cache.ts";
+
+export type Server = Endpoint & { format: WireFormat; quirks?: Quirks };
+
+const MAX_LIST_CHARS = 32 * 1024 * 1024;
+const PATIENCE = { first_byte_timeout: 20, idle_timeout: 20 };
+
+/** Throws a `ModelError` unless the answer fits `schema`. */
+export async function askJson<T>(
+  server: Server,
+  request: { path: string; body?: string; signal?: AbortSignal },
+  schema: v.GenericSchema<unknown, T>,
+): Promise<T> {
+  const decoder = new TextDecoder(), headers = formatOf(server).headers(server.apiKey);
+  let text = "";
+  const onBytes = (bytes: Uint8Array) => (text += decoder.decode(bytes, { stream: true })).length > MAX_LIST_CHARS;
+  await exchange({ ...server, quirks: { ...server.quirks, ...PATIENCE } }, { ...request, headers, onBytes });
+  const parsed = v.safeParse(schema, parseJsonOr(text, undefined));
+  if (!parsed.success) throw httpError(server, 200, text.slice(0, 4096));
+  return parsed.output;
+}
+
+/** Servers add fields as they please, so one of an unexpected type is only ignored. */
+const maybe = <T>(schema: v.GenericSchema<unknown, T>) => v.fallback(v.optional(schema), undefined);
+const size = maybe(v.pipe(v.number(), v.integer(), v.minValue(1))), words = maybe(v.array(v.string()));
+
+const listed = v.array(v.object({
+  id: v.string(),
+  // OpenRouter, Groq, Mistral, vLLM, Anthropic and llama.cpp each have a name for the window.
+  context_length: size,
+  context_window: size,
+  max_context_length: size,
+  max_model_len: size,
+  max_input_tokens: size,
+  meta: maybe(v.object({ n_ctx: size })),
+  max_tokens: size,
+  architecture: maybe(v.object({ input_modalities: words })),
+}));
+
+async function openAiStyle(server: Server, signal?: AbortSignal): Promise<ModelInfo[]> {
+  const isAnthropic = server.format === "anthropic", path = isAnthropic ? "/models?limit=1000" : "/models";
+  const answer = await askJson(server, { path, signal }, v.union([listed, v.object({ data: v.nullable(listed) })]));
+  return (Array.isArray(answer) ? answer : answer.data ?? []).map((model) => ({
+    id: model.id,
+    window: model.meta?.n_ctx ?? model.max_model_len ?? model.max_input_tokens ?? model.context_length ??
+      model.context_window ?? model.max_context_length,
+    maxOutput: isAnthropic ? model.max_tokens : undefined,
+    vision: model.architecture?.input_modalities?.includes("image"),
+  }));
+}
+
+async function gemini(server: Server, signal?: AbortSignal): Promise<ModelInfo[]> {
+  const model = v.object({
+    name: v.string(),
+    inputTokenLimit: size,
+    outputTokenLimit: size,
+    supportedGenerationMethods: words,
+  });
+  const { models } = await askJson(
+    server,
+    { path: "/models?pageSize=1000", signal },
+    v.object({ models: v.array(model) }),
+  );
+  return models.filter((model) => model.supportedGenerationMethods?.includes("generateContent") ?? true).map((
+    model,
+  ) => (
+    { id: model.name.replace(/^models\//, ""), window: model.inputTokenLimit, maxOutput: model.outputTokenLimit }
+  ));
+}
+
+async function ollama(server: Server, signal?: AbortSignal): Promise<ModelInfo[]> {
+  const tags = v.object({ models: v.nullable(v.array(v.object({ name: v.string() }))) });
+  const shown = v.object({ capabilities: words, model_info: maybe(v.record(v.string(), v.unknown())) });
+  const { models } = await askJson(server, { path: "/api/tags", signal }, tags);
+  const described = await Promise.all((models ?? []).map(async ({ name: id }): Promise<ModelInfo[]> => {
+    const request = { path: "/api/show", body: JSON.stringify({ model: id }), signal };
+    const { capabilities: can, model_info: info } = await askJson(server, request, shown).catch(() => null) ?? {};
+    const window = v.parse(size, info?.[`${info["general.architecture"]}.context_length`]);
+    return can?.includes("completion") === false
+      ? []
+      : [{ id, window, vision: can?.includes("vision"), tools: can?.includes("tools") }];
+  }));
+  return described.flat();
+}
+
+const LISTERS = { chat: openAiStyle, responses: openAiStyle, anthropic: openAiStyle, gemini, ollama };
+
+const NOT_FOR_CHAT =
+  /embed|rerank|whisper|transcribe|\btts\b|dall-e|moderation|realtime|^(sora|gpt-image|gpt-audio|davinci|babbage)/i;
+
+/** The models that can hold a conversation. Throws a `ModelError`. */
+export async function servedModels(server: Server, signal?: AbortSignal): Promise<ModelInfo[]> {
+  return (await LISTERS[server.format](server, signal)).filter(({ id }) => !NOT_FOR_CHAT.test(id));
+}

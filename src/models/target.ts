@@ -1,0 +1,38 @@
+import type { Config } from "../config/config.ts";
+import type { ModelTarget } from "../protocol/model.ts";
+import type { Quirks } from "../protocol/quirks.ts";
+import { cachedModels, findModel, type ModelInfo } from "./cache.ts";
+import { apiKeyOf, type Provider } from "./providers.ts";
+import { quirksFor } from "./quirks.ts";
+
+/** If a model's window is smaller, its server's refusal leads to compaction. */
+export const USUAL_WINDOW = 128_000;
+/** Ollama allocates memory for all of the window that it is asked for. */
+const OLLAMA_WINDOW = 32_768;
+
+function listedQuirks({ vision, tools, maxOutput }: Partial<ModelInfo> = {}): Quirks {
+  return {
+    ...vision === false && { vision },
+    ...tools === false && { native_tools: false },
+    ...maxOutput && { max_output: maxOutput },
+  };
+}
+
+/** Everything about one of a provider's models that is known without a request. */
+export async function targetFor(config: Config, provider: Provider, model: string): Promise<ModelTarget> {
+  const { home, settings } = config, { name, format, baseUrl, preset } = provider;
+  const info = findModel(cachedModels(home, provider)?.models, model);
+  const window = info?.window ?? preset?.window ?? USUAL_WINDOW;
+  return {
+    provider: name,
+    model,
+    format,
+    baseUrl,
+    apiKey: await apiKeyOf(home, provider),
+    contextWindow: settings.context_window ?? (format === "ollama" ? Math.min(window, OLLAMA_WINDOW) : window),
+    maxTokens: settings.max_tokens,
+    temperature: settings.temperature,
+    effort: settings.effort,
+    quirks: quirksFor({ provider: name, vendor: preset?.name, model }, listedQuirks(info), settings),
+  };
+}
