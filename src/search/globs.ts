@@ -6,6 +6,7 @@ import { lstatOrNull } from "../platform/paths.ts";
 
 /** Moves the start of a pattern that leads out of `path` (`/abs/*.c`, `../*.c`) into the folder, for the gate to judge. */
 export function splitGlob(pattern: string, path: string): { folder: string; glob: string } {
+  if (Deno.build.os === "windows") pattern = pattern.replaceAll("\\", "/");
   const isRooted = isAbsolute(pattern) || pattern.startsWith("~/");
   if (!isRooted && !pattern.startsWith("../")) return { folder: path, glob: pattern };
   const cut = pattern.split(/[*?[{]/, 1)[0]!.lastIndexOf("/") + 1;
@@ -21,12 +22,13 @@ export interface GlobFilter {
 }
 
 /**
- * As in `.gitignore`, a pattern without a slash matches at any depth. A leading `!` matches all else. `prefix` leads from
+ * As in `.gitignore`, a pattern without a slash matches at any depth. `*.c,*.h` is a list, and a leading `!` matches all else. `prefix` leads from
  * the workspace to `folder`: models write a glob from either, and mean the same.
  */
 export function globFilter(glob: string, folder: string, prefix: string): GlobFilter {
   const isNegated = glob.startsWith("!");
   let body = glob.slice(isNegated ? 1 : 0).normalize().replace(/\/$/, "/**") || "*";
+  if (/^\*[^,{/]*(, ?\*[^,{/]*)+$/.test(body)) body = `{${body.replaceAll(", ", ",")}}`;
   body = body.includes("/") ? body.replace(/^\.\//, "") : `**/${body}`;
   if (prefix && body.startsWith(prefix) && !lstatOrNull(join(folder, prefix))) body = body.slice(prefix.length);
   const lead = body.startsWith("**/") && !isNegated ? prefix.replace(/^\//, "") : "";

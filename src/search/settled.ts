@@ -5,15 +5,15 @@
 import { dirname } from "node:path";
 import { lstatOrNull } from "../platform/paths.ts";
 
-/** Change times come from a clock that ticks as seldom as every 10 ms. */
-const TICK_MS = 15;
+/** Deno gives change times in whole seconds, and the kernel's clock for them lags by a tick. */
+const SLACK_MS = 1020;
 
 /** Whether `path`, and each folder between it and `root`, is no link and has stood still since `time`. */
 export function isSettled(path: string, root: string, time: number): boolean {
   // The file comes first: a folder that is checked later vouches for the way to it.
   for (; path !== root && path !== dirname(path); path = dirname(path)) {
     const info = lstatOrNull(path);
-    if (!info?.ctime || info.isSymlink || info.ctime.getTime() >= time - TICK_MS) return false;
+    if (!info?.ctime || info.isSymlink || info.ctime.getTime() >= time - SLACK_MS) return false;
   }
   return true;
 }

@@ -16,12 +16,14 @@ export const grepTool = defineTool({
   }),
   summary: ({ pattern, path }) => path ? `${pattern} in ${path}` : pattern,
   parallel: true,
-  plan({ pattern, path = ".", glob, ignore_case, files_only }, { policy, signal }) {
-    const root = fileEffect("read", path, policy);
+  async plan({ pattern, path = ".", glob: typed = "", ignore_case, files_only }, { policy, signal }) {
+    if (pattern.includes("\0")) throw new Error("The pattern holds a NUL character. Binary files cannot be searched.");
+    const { findLines, findMatchingFiles, splitGlob } = await import("../search/find.ts");
+    const { folder, glob } = splitGlob(typed, path);
+    const root = fileEffect("read", folder, policy);
     return {
       effects: [root],
       async run() {
-        const { findLines, findMatchingFiles } = await import("../search/find.ts");
         const matching = ["--crlf", ignore_case ? "--ignore-case" : "--case-sensitive", `--regexp=${pattern}`];
         const text = await (files_only ? findMatchingFiles : findLines)({ root, glob, policy, signal }, matching);
         return { text: text || "No matches. Ignored and binary files are skipped." };

@@ -33,9 +33,9 @@ export const readFileTool = defineTool({
   },
 });
 
-function notesOn({ last, firstCut, more }: Page): string {
+function notesOn({ last, cut, more }: Page): string {
   if (last === 0) return "[The file is empty.]";
-  return (firstCut ? `\n[Line ${firstCut} is cut short. Read a line alone, with limit=1, to see more of it.]` : "") +
+  return (cut.length ? `\n[Line ${cut[0]} is cut short. Read a line alone, with limit=1, to see more of it.]` : "") +
     (more ? `\n[More lines follow. Continue with offset=${last + 1}.]` : "");
 }
 
@@ -50,7 +50,7 @@ function sightingAfter(
   const known = earlier?.hash === hash ? earlier : { path, hash, whole: false };
   const covered = known.lines ?? 0;
   if (known.whole || offset > covered + 1) return known;
-  const lines = Math.max(covered, (page.firstCut ?? page.last + 1) - 1);
+  const lines = Math.max(covered, (page.cut.find((line) => line > covered) ?? page.last + 1) - 1);
   return lines === page.last && !page.more ? { path, hash, whole: true } : { path, hash, whole: false, lines };
 }
 

@@ -8,6 +8,13 @@ import { edit, EDITING, read, together, write } from "./calls.ts";
 
 const PAGE = { offset: 1, limit: 10, maxChars: 1000 };
 
+/** A launcher that runs Hubble under bubblewrap with these arguments. */
+function wrapped(box, args) {
+  const path = box.path("../wrapper");
+  fs.writeFileSync(path, `#!/bin/sh\nexec bwrap --dev-bind / / ${args} '${HUBBLE}' "$@"\n`, { mode: 0o755 });
+  return path;
+}
+
 test("a read-only file is left as it is", async () => {
   using box = scratch({ "a": "old\n" });
   fs.chmodSync(box.path("a"), 0o444);
@@ -16,32 +23,32 @@ test("a read-only file is left as it is", async () => {
   assert.equal(box.read("a"), "old\n");
 });
 
-test("a writable file in a read-only folder can be edited", ["posix", "non-root"], async () => {
-  using box = scratch({ "closed/a": "old\n" });
+test("a file that cannot be renamed over is written in place", ["root", "bwrap"], async () => {
+  const paths = ["closed/a", "foreign", "mounted"];
+  using box = scratch(Object.fromEntries([...paths, "locked"].map((path) => [path, "old\n"])));
   fs.chmodSync(box.path("closed"), 0o555);
-  const { results } = await box.play(
-    [read("closed/a"), edit("closed/a", "old", "new"), write("closed/b", "")],
-    EDITING,
-  );
-  fs.chmodSync(box.path("closed"), 0o755);
-  assert.equal(box.read("closed/a"), "new\n");
-  assert.match(results[2], /Cannot write .*b: Permission denied/);
+  fs.chmodSync(box.path("foreign"), 0o666);
+  for (const path of ["foreign", "locked"]) fs.chownSync(box.path(path), 1234, 5678);
+  // Root without its capabilities meets the same refusals as any other user.
+  const bin = wrapped(box, `--cap-drop ALL --bind '${box.path("mounted")}' '${box.path("mounted")}'`);
+  const { results } = await box.play([
+    together(...[...paths, "locked"].map((path) => read(path))),
+    together(...[...paths, "locked"].map((path) => edit(path, "old", "new")), write("closed/b", "")),
+  ], EDITING, { bin });
+  assert.deepEqual([...paths, "locked"].map(box.read), ["new\n", "new\n", "new\n", "old\n"]);
+  assert.equal(fs.statSync(box.path("foreign")).uid, 1234);
+  for (const result of results.slice(-2)) assert.match(result, /Permission denied\. Nothing was changed/);
+  assert.deepEqual(fs.readdirSync(box.work).sort(), ["closed", "foreign", "locked", "mounted"]);
 });
 
 test("a full disk leaves the old content whole, and no draft", ["bwrap"], async () => {
   using box = scratch();
   // The workspace is a 64 KB disk that only this Hubble sees, so the same shell reports what is on it afterwards.
   const script = `echo old > a; echo old > b; ln b c; "$@"; tail -n 5 $(ls -A) >&2`;
-  const wrapper = box.path("../wrapper");
-  box.write(
-    wrapper,
-    `#!/bin/sh\nexec bwrap --dev-bind / / --size 65536 --tmpfs '${box.work}' --chdir '${box.work}' ` +
-      `sh -c '${script}' sh '${HUBBLE}' "$@"\n`,
-  );
-  fs.chmodSync(wrapper, 0o755);
+  const bin = wrapped(box, `--size 65536 --tmpfs '${box.work}' --chdir '${box.work}' sh -c '${script}' sh`);
   const big = "new\n".repeat(30_000);
   const turns = [together(read("a"), read("b")), together(write("a", big), edit("b", "old", big), write("d", big))];
-  const { results, stderr } = await box.play(turns, EDITING, { bin: wrapper });
+  const { results, stderr } = await box.play(turns, EDITING, { bin });
   for (const result of results.slice(2)) assert.match(result, /No space left on device\. Nothing was changed/);
   assert.ok(stderr.endsWith("==> a <==\nold\n\n==> b <==\nold\n\n==> c <==\nold\n"), stderr);
 });

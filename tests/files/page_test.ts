@@ -3,6 +3,8 @@ import * as fc from "fast-check";
 import { readPage } from "../../src/core/files/page.ts";
 import { test } from "../support/test.ts";
 
+const FILE = { path: "log", size: Infinity };
+
 test("a page holds the lines asked for, wherever the chunks are cut", () => {
   const chunks = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", "\r", "\r\n"), maxLength: 5 }));
   const small = fc.integer({ min: 1, max: 6 });
@@ -12,8 +14,8 @@ test("a page holds the lines asked for, wherever the chunks are cut", () => {
       if (lines.at(-1) === "") lines.pop();
       const last = Math.min(lines.length, offset + limit - 1);
       const text = lines.map((line, i) => `${i + 1}\t${line}`).slice(offset - 1, last).join("\n");
-      const page = readPage(parts, { offset, limit, maxChars: 1000 }, false);
-      assert.deepEqual(page, { text, last, more: last < lines.length });
+      const page = readPage(parts, { offset, limit, maxChars: 1000 }, FILE);
+      assert.deepEqual(page, { text, last, cut: [], more: last < lines.length });
     }),
     { seed: 2027, numRuns: 2000 },
   );
@@ -23,5 +25,5 @@ test("a page stops reading where it ends", () => {
   function* endless() {
     for (;;) yield "line\n".repeat(1000);
   }
-  assert.equal(readPage(endless(), { offset: 50_000, limit: 1, maxChars: 100 }, false).text, "50000\tline");
+  assert.equal(readPage(endless(), { offset: 50_000, limit: 1, maxChars: 100 }, FILE).text, "50000\tline");
 });

@@ -48,6 +48,8 @@ test("globs mean what people expect", async () => {
   using box = scratch(holding("x\n", "a.ts", "src/b.ts", "src/c.tsx", "src/deep/d.ts", "app/(shop)/[id]/page.js"));
   await expectResults(box, [
     [glob("*.ts"), "a.ts\nsrc/b.ts\nsrc/deep/d.ts"],
+    [glob("*.tsx, *.js"), "app/(shop)/[id]/page.js\nsrc/c.tsx"],
+    [grep("x", { glob: `${box.work}/src/*.ts` }), "src/b.ts:1:x"],
     [glob("./*.ts"), "a.ts"],
     [glob("src/*.{ts,tsx}"), "src/b.ts\nsrc/c.tsx"],
     [glob("{a.ts,src/deep/*}"), "a.ts\nsrc/deep/d.ts"],

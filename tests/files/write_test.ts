@@ -21,16 +21,16 @@ test("a file must have been read, and be unchanged in content since", async () =
 });
 
 test("overwriting needs every line to have been seen, in one page or several", async () => {
-  using box = scratch({ "a": "1\n2\n3\n", "long": `${"x ".repeat(2000)}\nend\n` });
+  using box = scratch({ "a": "1\n2\n3\n", "long": `${"x ".repeat(10_000)}\n`.repeat(2), "prose": "x ".repeat(2000) });
   const { results } = await box.play([
-    together(read("a", { limit: 1 }), read("a", { offset: 3 }), read("long")),
+    together(read("a", { limit: 1 }), read("a", { offset: 3 }), read("long"), read("prose")),
     together(write("a", "lost\n"), write("long", "lost\n")),
     together(read("a", { offset: 2 }), read("long", { limit: 1 })),
-    read("long"),
-    together(write("a", "new\n"), write("long", "new\n")),
+    read("long", { offset: 2, limit: 1 }),
+    together(write("a", "new\n"), write("long", "new\n"), write("prose", "new\n")),
   ], EDITING);
-  for (const result of results.slice(3, 5)) assert.match(result, /seen only part/);
-  assert.deepEqual([box.read("a"), box.read("long")], ["new\n", "new\n"]);
+  for (const result of results.slice(4, 6)) assert.match(result, /seen only part/);
+  assert.deepEqual(["a", "long", "prose"].map(box.read), ["new\n", "new\n", "new\n"]);
 });
 
 test("parallel edits of one file all apply, and a list of edits is all or none", async () => {

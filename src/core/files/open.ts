@@ -1,6 +1,7 @@
 // Opens the file that the gate judged. Deno's permissions follow links, and a background command could put one in the
 // path after the gate resolved it. This stops a link that is in place at any of several looks after the open. Deno has
-// no `openat`, so it cannot rule out one that is swapped in and out exactly between all of them.
+// no `openat`, so it cannot rule out one that is swapped in and out exactly between all of them, or in the
+// instant between the last look and a write's rename.
 
 /** A link that flips all the time passes one look in four, at worst. */
 const LOOKS = 6;

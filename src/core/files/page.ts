@@ -14,8 +14,8 @@ export interface Page {
   text: string;
   /** The last line shown. If the file ends before `offset`, its last line. */
   last: number;
-  /** The first line of which a part was left out. */
-  firstCut?: number;
+  /** The lines of which a part was left out. */
+  cut: number[];
   more: boolean;
 }
 
@@ -23,21 +23,22 @@ export function numbered(number: number, line: string): string {
   return `${number}\t${line}`;
 }
 
-export function readPage(chunks: Iterable<string>, request: PageRequest, isNotebook: boolean): Page {
+export function readPage(chunks: Iterable<string>, request: PageRequest, file: { path: string; size: number }): Page {
   const { offset, limit, maxChars } = request;
   // Asking for one line is the way to see more of a long one.
-  const width = limit === 1 ? maxChars : MAX_LINE_CHARS;
+  const width = limit === 1 || file.size <= maxChars ? maxChars : MAX_LINE_CHARS;
+  const hidesBase64 = limit > 1 && file.path.endsWith(".ipynb");
   const shown: string[] = [];
-  const page: Page = { text: "", last: 0, more: false };
+  const page: Page = { text: "", last: 0, cut: [], more: false };
   let room = maxChars;
   for (const { number, head, length } of linesFrom(chunks, offset, width)) {
     if (number >= offset) {
-      const kept = isNotebook && limit > 1 ? head.replace(BASE64_RUN, "[… base64 left out …]") : head;
+      const kept = hidesBase64 ? head.replace(BASE64_RUN, "[… base64 left out …]") : head;
       const line = numbered(number, length > width ? `${kept}[… ${length - width} more characters]` : kept);
       room -= line.length + 1;
       page.more = shown.length === limit || (room < 0 && shown.length > 0);
       if (page.more) break;
-      if (length > width || kept !== head) page.firstCut ??= number;
+      if (length > width || kept !== head) page.cut.push(number);
       shown.push(line);
     }
     page.last = number;

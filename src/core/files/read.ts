@@ -24,7 +24,7 @@ export async function read(path: string, request: PageRequest): Promise<Reading>
   const bytes = readBytes(file, isLarge ? CHUNK_BYTES : size);
   const decoded = decode(bytes);
   if (!decoded) return { kind: "binary", size, bytes };
-  const page = readPage(isLarge ? chunksOf(file, decoded.encoding) : [decoded.text], request, path.endsWith(".ipynb"));
+  const page = readPage(isLarge ? chunksOf(file, decoded.encoding) : [decoded.text], request, { path, size });
   return { kind: "text", size, page, hash: isLarge ? undefined : await hashOf(bytes) };
 }
 

@@ -2,6 +2,9 @@
 
 import { assertAt, infoOrNull, parentOf } from "./open.ts";
 
+/** The folder is closed to us, the owner is one whom we cannot name, or the file is a mount point. */
+const RENAME_BARRED = ["EACCES", "EPERM", "EROFS", "EINVAL", "EBUSY"];
+
 /** An open file, and what it holds. */
 export interface Original {
   file: Deno.FsFile;
@@ -21,8 +24,7 @@ export function replaceFile(path: string, draft: string, bytes: Uint8Array, orig
   try {
     swapIn(path, draft, bytes, original.info);
   } catch (error) {
-    // The folder is closed to us, the owner is someone else, or the file is a mount point.
-    if (!(error instanceof Deno.errors.PermissionDenied || error instanceof Deno.errors.Busy)) throw error;
+    if (!RENAME_BARRED.includes((error as { code: string }).code)) throw error;
     overwrite(original, bytes);
   }
 }
