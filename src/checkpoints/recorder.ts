@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import { isInside, lstatOrNull } from "../platform/paths.ts";
 import type { Policy } from "../protocol/policy.ts";
+import { DamagedError } from "../store/database.ts";
 import { changedFiles } from "./changes.ts";
 import { enforceCap } from "./cleanup.ts";
 import { Journal, type SessionRef } from "./journal.ts";
@@ -39,7 +40,7 @@ function withMissingFolders(path: string): string[] {
 }
 
 class Recorder implements Checkpoints {
-  readonly #journal: Journal;
+  #journal: Journal;
   readonly #scope: Scope;
   readonly #warned = new Set<string>();
   /** The paths that each write in progress may change. */
@@ -48,7 +49,7 @@ class Recorder implements Checkpoints {
   #heartbeat?: ReturnType<typeof setInterval>;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(session: SessionRef, policy: Policy) {
+  constructor(private readonly session: SessionRef, policy: Policy) {
     this.#journal = new Journal(session);
     this.#scope = scopeOf(policy);
   }
@@ -128,8 +129,16 @@ class Recorder implements Checkpoints {
   /** Sub-agents work side by side, and each step reads and then rewrites the one watch. */
   #inOrder<T>(work: () => T | Promise<T>): Promise<T> {
     const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
+    this.#queue = result.catch((error) => {
+      // The damaged file has been set aside. This step fails with that message, and the next has a new one.
+      if (error instanceof DamagedError) this.#reopen();
+    }).catch(() => {});
     return result;
+  }
+
+  #reopen(): void {
+    this.#journal[Symbol.dispose]();
+    this.#journal = new Journal(this.session);
   }
 
   #step(turn: number, work: (watch: Watch) => Promise<void>): Promise<void> {

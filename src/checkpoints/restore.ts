@@ -3,9 +3,7 @@
 
 import { dirname, join } from "node:path";
 import { lstatOrNull } from "../platform/paths.ts";
-import { kindOf, modeOf, type State, targetOf } from "./state.ts";
-
-const HAS_MODES = Deno.build.os !== "windows";
+import { HAS_MODES, kindOf, modeOf, type State, targetOf } from "./state.ts";
 
 /** Always the same name, so that the next undo clears away what a killed one left. */
 const DRAFT_NAME = ".hubble-undo.tmp";

@@ -5,7 +5,7 @@ import { SMALL_TREE } from "./limits.ts";
 import { Notifier } from "./notifier.ts";
 import { hashOf, readFile } from "./state.ts";
 import { loadTree, saveTree, type Tree } from "./tree.ts";
-import { TooLarge, type Walk, walkRoot } from "./walk.ts";
+import type { Walk } from "./walk.ts";
 import type { Scope } from "./watch.ts";
 
 /** Other processes wait while a batch is written. */
@@ -37,6 +37,8 @@ export class Scanner implements Disposable {
   /** `turnSoFar` is the id of this turn's last snapshot. Gives undefined if the root is too large. */
   async scan(scope: Scope, turnSoFar: string | undefined): Promise<Tree | undefined> {
     if (this.tooLarge) return undefined;
+    // The `ignore` package takes 10 ms to load, which a run that only edits files need not pay.
+    const { TooLarge, walkRoot } = await import("./walk.ts");
     const id = turnSoFar ?? this.store.snapshot(this.root), previous = id ? this.tree(id) : undefined;
     if (Notifier.isAvailable && previous && previous.size > SMALL_TREE) this.#notifier ??= new Notifier();
     // A turn's first scan looks at everything, so whatever notices can miss is never carried into the next turn.

@@ -54,7 +54,9 @@ export function stampOf({ mtime, ctime, size, ino, mode }: Deno.FileInfo): numbe
 
 export const unsaved = (why: Unsaved, info: Deno.FileInfo): State => `unsaved:${why}:${stampOf(info)}`;
 
-const permissions = (info: Deno.FileInfo) => (info.mode ?? 0) & 0o7777;
+export const HAS_MODES = Deno.build.os !== "windows";
+
+const permissions = (info: Deno.FileInfo) => HAS_MODES ? info.mode! & 0o7777 : 0;
 
 /** Deno reads bytes that are not UTF-8 as this character, after which the name leads nowhere. */
 export const isMangled = (name: string): boolean => name.includes("\ufffd");
