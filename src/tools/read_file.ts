@@ -15,7 +15,8 @@ export const readFileTool = defineTool({
   description: "Read a text file as numbered lines, or view an image. offset is the first line, limit how many.",
   args: v.object({ path: v.string(), offset: count, limit: count }),
   summary: ({ path, offset }) => offset ? `${path}:${offset}` : path,
-  parallel: true,
+  // Pages add up only if each one sees what the one before it covered.
+  parallel: ({ offset, limit }) => !offset && !limit,
   plan(args, { policy, files, sightings }) {
     const effect = fileEffect("read", args.path, policy), { path } = effect;
     const offset = args.offset || 1, limit = args.limit || DEFAULT_LINES;

@@ -31,10 +31,14 @@ test("a file that cannot be renamed over is written in place", ["root", "bwrap"]
   for (const path of ["foreign", "locked"]) fs.chownSync(box.path(path), 1234, 5678);
   // Root without its capabilities meets the same refusals as any other user.
   const bin = wrapped(box, `--cap-drop ALL --bind '${box.path("mounted")}' '${box.path("mounted")}'`);
-  const { results } = await box.play([
-    together(...[...paths, "locked"].map((path) => read(path))),
-    together(...[...paths, "locked"].map((path) => edit(path, "old", "new")), write("closed/b", "")),
-  ], EDITING, { bin });
+  const { results } = await box.play(
+    [
+      together(...[...paths, "locked"].map((path) => read(path))),
+      together(...[...paths, "locked"].map((path) => edit(path, "old", "new")), write("closed/b", "")),
+    ],
+    EDITING,
+    { bin },
+  );
   assert.deepEqual([...paths, "locked"].map(box.read), ["new\n", "new\n", "new\n", "old\n"]);
   assert.equal(fs.statSync(box.path("foreign")).uid, 1234);
   for (const result of results.slice(-2)) assert.match(result, /Permission denied\. Nothing was changed/);
