@@ -12,6 +12,7 @@ const SIGNATURES: [ImageType, RegExp][] = [
 ];
 
 const PNG_END = Uint8Array.fromHex("0000000049454e44ae426082");
+const JPEG_BASELINE = 0xc0;
 const JPEG_END = 0xd9;
 
 /** Goes by content, since names lie: APIs refuse an image whose stated type is wrong. */
@@ -27,7 +28,7 @@ export function isComplete(bytes: Uint8Array, type: ImageType): boolean {
     case "image/png":
       return bytes.some((_, at) => bytes[at + 4] === PNG_END[4] && PNG_END.every((byte, i) => bytes[at + i] === byte));
     case "image/jpeg":
-      return reachesJpegEnd(bytes);
+      return jpegMarkers(bytes).has(JPEG_END);
     case "image/gif":
       return bytes.findLast((byte) => byte !== 0 && byte !== 0x0a) === 0x3b;
     case "image/webp":
@@ -37,15 +38,24 @@ export function isComplete(bytes: Uint8Array, type: ImageType): boolean {
   }
 }
 
-/** Steps over each segment, since a thumbnail inside one has an end marker of its own. */
-function reachesJpegEnd(bytes: Uint8Array): boolean {
-  for (let at = bytes.indexOf(0xff, 2); at >= 0; at = bytes.indexOf(0xff, at + 1)) {
+/**
+ * Whether every API reads these bytes as they are. Gemini takes no GIF, llama.cpp no WebP and nobody BMP. In a progressive
+ * JPEG, libjpeg refuses damage that Deno's decoder lets pass.
+ */
+export function isPortable(bytes: Uint8Array, type: ImageType): boolean {
+  return type === "image/png" || (type === "image/jpeg" && jpegMarkers(bytes).has(JPEG_BASELINE));
+}
+
+/** Those up to the end or the first fault. It steps over segments, since a thumbnail in one has markers of its own. */
+function jpegMarkers(bytes: Uint8Array): Set<number> {
+  const markers = new Set<number>();
+  for (let at = bytes.indexOf(0xff, 2); at >= 0 && !markers.has(JPEG_END); at = bytes.indexOf(0xff, at + 1)) {
     const marker = bytes[at + 1] ?? 0;
-    if (marker === JPEG_END) return true;
     const standsAlone = marker === 0 || marker === 0xff || (marker >= 0xd0 && marker <= 0xd7);
     if (standsAlone) continue;
-    if (marker < 0xc0 || marker === 0xd8) return false;
+    if (marker < 0xc0 || marker === 0xd8) break;
+    markers.add(marker);
     at += 1 + (bytes[at + 2]! << 8 | bytes[at + 3]!);
   }
-  return false;
+  return markers;
 }

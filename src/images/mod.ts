@@ -4,7 +4,7 @@
 import { imageSize } from "image-size";
 import { UserError } from "../protocol/errors.ts";
 import type { Image } from "../protocol/transcript.ts";
-import { type ImageType, imageType, isComplete } from "./format.ts";
+import { type ImageType, imageType, isComplete, isPortable } from "./format.ts";
 
 export { imageType };
 
@@ -27,12 +27,10 @@ export async function loadImage(bytes: Uint8Array, name: string): Promise<Image>
   if (!type) throw new UserError(`${name} is not a PNG, JPEG, GIF, WebP or BMP image. Convert it to one of those.`);
   const bitmap = await decode(bytes, type, name);
   try {
-    // Gemini takes no GIF, llama.cpp no WebP, and nobody takes BMP.
-    const isPortable = type === "image/png" || type === "image/jpeg";
     const fits = Math.max(bitmap.width, bitmap.height) <= MAX_SIDE && bytes.length <= MAX_OUTPUT_BYTES;
     // APIs ignore the tag by which a camera says that it was held sideways.
     const isUpright = (imageSize(bytes).orientation ?? 1) === 1;
-    if (isPortable && fits && isUpright) return { mediaType: type, base64: bytes.toBase64() };
+    if (isPortable(bytes, type) && fits && isUpright) return { mediaType: type, base64: bytes.toBase64() };
     return await convert(bitmap, type === "image/jpeg" ? type : "image/png", MAX_SIDE);
   } finally {
     bitmap.close();

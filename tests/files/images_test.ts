@@ -38,7 +38,7 @@ function describe({ mediaType, base64 }) {
   return `${mediaType} ${type} ${width}x${height}`;
 }
 
-test("PNG and JPEG pass unchanged, and every other format becomes a PNG", async () => {
+test("PNG and baseline JPEG pass unchanged, and every other format becomes a PNG", async () => {
   for (const [name, bytes] of Object.entries(samples)) {
     const image = await loadImage(bytes, "misnamed.jpg");
     assert.equal(describe(image), name === "jpeg" ? "image/jpeg jpg 6x4" : "image/png png 6x4", name);
