@@ -5,6 +5,7 @@ import {
   findNodeAtLocation,
   getNodeValue,
   modify,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
@@ -26,12 +27,29 @@ export function parseJsonc<T>(text: string, name: string, schema: v.GenericSchem
     const found = text.slice(offset, offset + length).match(/^[^\w\s"]/)?.[0];
     throw new UserError(`${place(offset)}: not valid JSON: ${cause}${found ? ` at ${found}` : ""}.`);
   }
+  const twice = tree && repeatedKey(tree);
+  if (twice) throw new UserError(`${place(twice.offset)}: "${twice.value}" is set twice. Merge the two.`);
+  // To the schema library, a list passes for an object.
+  if (tree?.type === "array" && /object|record/.test(schema.type)) {
+    throw new UserError(`${place(tree.offset)}: expected an object, in braces, but found a list.`);
+  }
   const parsed = v.safeParse(schema, tree ? structuredClone(getNodeValue(tree)) : {});
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   const path = (issue.path ?? []).map(({ key }) => key as string | number);
   const node = tree && (findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)));
   throw new UserError(`${place(node?.offset)}: ${explainIssue(issue, schema)}`);
+}
+
+/** JSON lets the later of two equal keys win, which would silently drop a list of deny rules. */
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const seen = new Set<string>();
+  for (const child of children) {
+    const key = type === "object" ? child.children![0]! : undefined;
+    if (key && seen.size === seen.add(key.value).size) return key;
+    const inner = repeatedKey(child);
+    if (inner) return inner;
+  }
 }
 
 /** Reads a file, or returns null if there is none. */

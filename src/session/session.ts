@@ -58,6 +58,7 @@ export class Session implements AsyncDisposable {
       persona: this.config.settings.persona,
       fallback: live.fallback,
       totals: services.meter.session,
+      turnTotals: services.meter.turn,
       todos: record.state.todos,
       launch: record.state.launch,
       /** How the last turn ended, or null before the first. `running` while idle means that it was killed. */

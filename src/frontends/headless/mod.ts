@@ -3,7 +3,6 @@
 import { onStopSignal } from "../../platform/signals.ts";
 import { print, printError } from "../../platform/stdio.ts";
 import type { Approver, SessionEvent } from "../../protocol/events.ts";
-import { noTotals } from "../../session/meter.ts";
 import { openSession, type SessionRequest } from "../../session/open.ts";
 import type { Session } from "../../session/session.ts";
 import type { TurnResult, TurnStart } from "../../session/turn.ts";
@@ -89,5 +88,5 @@ async function perform(session: Session, start: TurnStart): Promise<TurnResult> 
   const compaction = start.prompt.text.match(/^\/compact(?:\s+([^]+))?$/);
   if (!compaction) return await session.send(start.prompt);
   const text = await session.compact(compaction[1]) ? "Compacted." : "There is nothing to compact.";
-  return { reason: "end_turn", text, totals: noTotals(), denials: [], filesChanged: [], seconds: 0 };
+  return { reason: "end_turn", text, totals: session.status.turnTotals, denials: [], filesChanged: [], seconds: 0 };
 }

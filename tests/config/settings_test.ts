@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { modelServer } from "../support/model_server.ts";
+import { scratch } from "../support/scratch.ts";
+import { test } from "../support/test.ts";
+
+const KEY = "sk-live-abcdefghijklmnop1234";
+const listed = async (s, env) => JSON.parse((await s.run(["config", "list", "--json"], { env })).stdout);
+
+test("later layers win, and rule lists add up", async () => {
+  using s = scratch({
+    ".hubble/settings.json": { model: "project", temperature: 0.2, max_turns: 2, permissions: { deny: ["grep"] } },
+    ".hubble/settings.local.json": { model: "local", max_turns: 3 },
+  });
+  s.settings({ model: "user", temperature: 0.1, shell_timeout: 9, permissions: { deny: ["glob"] } });
+  await s.run(["trust"]);
+  const { model, temperature, max_turns, shell_timeout, permissions, persona } = await listed(s);
+  assert.deepEqual([model, temperature, max_turns, shell_timeout, persona], ["local", 0.2, 3, 9, "code"]);
+  assert.deepEqual(permissions.deny, ["glob", "grep"]);
+  assert.equal((await s.play([])).requests[0].model, "test-model");
+  assert.equal((await s.play([], ["-m", "llama3.1:8b"])).requests[0].model, "llama3.1:8b");
+});
+
+test("comments, trailing commas, a BOM, CRLF and letter case are not faults", async () => {
+  using s = scratch();
+  s.settings(
+    '\ufeff{\r\n  // mine\r\n  "permission_mode": "acceptEdits", /* x */\r\n  "allowed_domains": ["a.example",],\r\n}',
+  );
+  const { permission_mode, allowed_domains } = await listed(s, { HUBBLE_ALLOWED_DOMAINS: "b.example, c.example" });
+  assert.deepEqual([permission_mode, allowed_domains], ["accept-edits", ["a.example", "b.example", "c.example"]]);
+});
+
+test("broken settings give the file, the line and the cause", async () => {
+  using s = scratch();
+  for (
+    const [text, expected] of [
+      ['{\n"model": "a"\n"persona": "code"}', /line 3: .*comma expected/],
+      ['{\n\n"max_turn": 3}', /line 3: unknown setting "max_turn". Did you mean "max_turns"/],
+      ['{"permissions": {\n"alow": []}}', /line 2: .*Did you mean "allow"/],
+      ['{\n"max_turns": "many"}', /line 2: "max_turns": expected number/],
+      ['{"hooks": {\n"PreToolUs": []}}', /line 2: .*PreToolUse/],
+      ['{"permissions": {"deny": ["shell(rm"]}}', /does not parse/],
+      ['{"permissions": {"deny": ["shell"]},\n"permissions": {}}', /line 2: "permissions" is set twice/],
+      ["[]", /line 1: .*object/i],
+      [`{"api_key": ${KEY}}`, /line 1: not valid JSON/],
+      [new Uint8Array([0xff, 0xfe, 0x7b, 0, 0x7d, 0]), /save it as UTF-8/],
+    ]
+  ) {
+    s.settings(text);
+    const { code, stderr } = await s.play([]);
+    assert.equal(code, 2, String(text));
+    assert.ok(stderr.includes("settings.json") && !stderr.includes(KEY), stderr);
+    assert.match(stderr, expected);
+  }
+});
+
+test("a .env as people write it works, and the shell's value wins", async () => {
+  using s = scratch();
+  using server = modelServer();
+  const lines = [
+    "\ufeff# mine",
+    `export HUBBLE_BASE_URL="${server.url}"`,
+    `HUBBLE_API_KEY = '${KEY}'`,
+    "HUBBLE_MODEL=m1 # x",
+  ];
+  s.write(`${s.state}/.env`, lines.join("\r\n"));
+  assert.equal((await s.run(["-p", "go"])).code, 0);
+  assert.equal((await s.run(["-p", "go"], { env: { HUBBLE_MODEL: "m2" } })).code, 0);
+  assert.deepEqual(server.requests.map(({ model }) => model), ["m1", "m2"]);
+  assert.equal(server.headers[0].get("authorization"), `Bearer ${KEY}`);
+});
+
+test("a virtual environment named .env is no fault", async () => {
+  using s = scratch({ ".env/bin/activate": "" });
+  const { code, stderr } = await s.play([]);
+  assert.deepEqual([code, stderr], [0, ""]);
+});
+
+test("config sets, gets and unsets values, and keeps the file's comments", async () => {
+  using s = scratch();
+  s.settings('{\n  // why\n  "persona": "debug"\n}');
+  for (
+    const [key, text, value] of [
+      ["max_turns", "12", 12],
+      ["model", "123", "123"],
+      ["update_check", "False", false],
+      ["permissions.allow", "shell(echo a,b), grep", ["shell(echo a,b)", "grep"]],
+      ["model_prices.gpt-4.1", '{"input": 1, "output": 2}', { input: 1, output: 2 }],
+    ]
+  ) {
+    assert.equal((await s.run(["config", "set", key, text])).code, 0, key);
+    assert.deepEqual(JSON.parse((await s.run(["config", "get", key, "--json"])).stdout), value);
+  }
+  await s.run(["config", "unset", "max_turns"]);
+  assert.equal((await s.run(["config", "get", "max_turns"])).code, 1);
+  const before = s.read((await s.run(["config", "path"])).stdout.trim());
+  assert.match(before, /\/\/ why/);
+  assert.match((await s.run(["config", "set", "modle", "x"])).stderr, /"model"/);
+  assert.equal((await s.run(["config", "set", "max_turns", "lots"])).code, 2);
+  assert.equal(s.read(`${s.state}/settings.json`), before);
+});
+
+test("keys are stored with mode 600 and never shown", ["posix"], async () => {
+  using s = scratch();
+  const runs = [
+    await s.run(["config", "set", "api_key", KEY]),
+    await s.run(["config", "set", "OPENAI_API_KEY"], { stdin: `${KEY}\n` }),
+    ...await Promise.all(
+      [["get", "api_key"], ["get", "OPENAI_API_KEY"], ["list"]].map((args) => s.run(["config", ...args])),
+    ),
+  ];
+  for (const { code, stdout } of runs) {
+    assert.ok(code === 0 && stdout.includes("****1234") && !stdout.includes(KEY), stdout);
+  }
+  for (const name of ["settings.json", ".env"]) {
+    assert.ok(s.read(`${s.state}/${name}`).includes(KEY));
+    assert.equal(Deno.statSync(`${s.state}/${name}`).mode & 0o777, 0o600);
+  }
+  assert.equal((await s.run(["config", "set", "api_key", KEY, "--project"])).code, 2);
+});

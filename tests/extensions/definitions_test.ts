@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { call } from "../support/model_server.ts";
+import { scratch } from "../support/scratch.ts";
+import { test } from "../support/test.ts";
+
+const skill = (name, description = `About ${name}`) =>
+  `---\nname: ${name}\ndescription: ${description}\n---\nBODY of ${name}`;
+const offered = ({ tools }) => tools.find((tool) => tool.function.name === "skill")?.function.description;
+
+test("a command is a prompt, with its arguments as text", async () => {
+  using s = scratch({ ".hubble/commands/fix.md": "---\nargument-hint: [a] [b]\n---\nFix $ARGUMENTS now." });
+  s.write(`${s.state}/commands/fix.md`, "The user's, which the project's replaces.");
+  s.write(`${s.state}/commands/plain.md`, "Be plain.");
+  for (
+    const [prompt, sent] of [["/fix $& it", "Fix $& it now."], ["/plain more", "Be plain.\n\nmore"], [
+      "/usr/bin",
+      "/usr/bin",
+    ]]
+  ) {
+    assert.equal((await s.play([], [], { prompt })).requests[0].messages[1].content, sent);
+  }
+});
+
+test("skills come from every folder, and only their descriptions are sent until one is used", async () => {
+  using s = scratch({ ".agents/skills/a/SKILL.md": skill("a"), ".claude/skills/b/SKILL.md": skill("b") });
+  s.write(`${s.state}/skills/c/SKILL.md`, skill("c"));
+  s.write(`${s.state}/skills/c/more.md`, "MORE");
+  s.write(`${s.state}/private.txt`, "PRIVATE");
+  const use = (args) => call("skill", { name: "c", ...args });
+  const { requests, results } = await s.play([
+    use(),
+    use({ file: "more.md" }),
+    use({ file: "../../private.txt" }),
+    use({ name: "../c" }),
+  ]);
+  assert.match(offered(requests[0]), /c: About c\nb: About b\na: About a/);
+  assert.doesNotMatch(JSON.stringify(requests[0]), /BODY/);
+  assert.match(results.join("\n"), /BODY of c\nMORE\n.*not a readable file.*\n.*no skill/);
+  using bare = scratch();
+  assert.equal(offered((await bare.play([])).requests[0]), undefined);
+});
+
+test("front matter works as people write it", async () => {
+  const forms = {
+    colon: ["Use when: asked", "Use when: asked"],
+    hash: ["Fixes #12, in C#", "Fixes #12, in C#"],
+    quoted: ['"Say: \\"hi\\""', 'Say: "hi"'],
+    opening: ['"Quoted" words: first', '"Quoted" words: first'],
+    folded: [">\n  Two\n  lines", "Two lines"],
+    wrapped: ["Two: of\n  lines", "Two: of lines"],
+    bracket: ["[beta] tool", "[beta] tool"],
+  };
+  const files = Object.entries(forms).map((
+    [name, [text]],
+  ) => [`.hubble/skills/${name}/SKILL.md`, `\ufeff${skill(name, text).replaceAll("\n", "\r\n")}`]);
+  using s = scratch(Object.fromEntries(files));
+  const { requests, stderr } = await s.play([]);
+  assert.equal(stderr, "");
+  for (const [name, [, read]] of Object.entries(forms)) {
+    assert.ok(offered(requests[0]).split("\n").includes(`${name}: ${read}`), name);
+  }
+});
+
+test("a bad file is named with its cause, and the rest load", async () => {
+  using s = scratch({
+    ".hubble/skills/good/SKILL.md": skill("good"),
+    ".hubble/skills/open/SKILL.md": "---\nname: open\nbody",
+    ".hubble/skills/bare/SKILL.md": "No front matter",
+    ".hubble/agents/out.md": skill("../out"),
+    ".hubble/agents/wide.md": "---\ndescription: d\ncapability: root\n---\n",
+  });
+  const { code, requests, stderr } = await s.play([]);
+  assert.equal(code, 0);
+  assert.match(offered(requests[0]), /\ngood: About good$/);
+  for (
+    const cause of [
+      /open.SKILL.md: .*closing/,
+      /bare.SKILL.md: "description" is missing/,
+      /cannot name .*out.md/,
+      /wide.md: "capability"/,
+    ]
+  ) {
+    assert.match(stderr, cause);
+  }
+});
+
+test("a hundred wordy skills add under 8 KB to a request", async () => {
+  const names = Array.from({ length: 100 }, (_, n) => `some-skill-${n}`);
+  using s = scratch(
+    Object.fromEntries(names.map((name) => [`.hubble/skills/${name}/SKILL.md`, skill(name, "word ".repeat(200))])),
+  );
+  const text = offered((await s.play([])).requests[0]);
+  assert.ok(text.length < 8000 && names.every((name) => text.includes(`${name}: word`)));
+});
