@@ -7,8 +7,11 @@ import { UserError } from "../protocol/errors.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { configRoutes } from "./commands/config.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { modelsCommand } from "./commands/models.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
 import { policyRoutes } from "./commands/policy.ts";
+import { providerRoutes } from "./commands/provider.ts";
 import { resumeCommand, runCommand } from "./commands/run.ts";
 import { sessionsRoutes } from "./commands/sessions.ts";
 import { tourCommand } from "./commands/tour.ts";
@@ -22,9 +25,12 @@ const routes = {
   undo: undoCommand,
   audit: auditCommand,
   config: configRoutes,
+  provider: providerRoutes,
+  models: modelsCommand,
   plugin: pluginRoutes,
   trust: trustCommand,
   policy: policyRoutes,
+  doctor: doctorCommand,
   tour: tourCommand,
   __bridge: bridgeCommand,
 };
@@ -54,7 +60,7 @@ export async function runApp(args: string[]): Promise<number> {
   const process = {
     stdout: { write: (text: string) => print(text.trimEnd()) },
     stderr: { write: (text: string) => void (complaint += text) },
-    exitCode: 0 as number | string | null | undefined,
+    exitCode: undefined as number | undefined,
   };
   const app = buildApp((error) => thrown.push(error));
   if (args.length === 1 && /^(-h|--help|help)$/.test(args[0]!)) {

@@ -9,6 +9,8 @@ export async function main(args: string[]): Promise<number> {
     print(VERSION);
     return 0;
   }
+  // Deno trusts only its own list of certificate authorities unless told otherwise, before its first request.
+  if (!Deno.env.has("DENO_TLS_CA_STORE")) Deno.env.set("DENO_TLS_CA_STORE", "mozilla,system");
   const crash = (event: Event, error: unknown) => {
     event.preventDefault();
     Deno.exit(report(error));

@@ -9,7 +9,7 @@ import {
   type ParseError,
   parseTree,
   printParseErrorCode,
-} from "jsonc-parser/lib/esm/main.js";
+} from "jsonc-parser";
 import * as v from "valibot";
 import { readTextFile, writeTextFile } from "../platform/text_files.ts";
 import { UserError } from "../protocol/errors.ts";

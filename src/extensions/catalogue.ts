@@ -43,14 +43,14 @@ export async function loadCatalogue(
   async function load<T extends Definition>(
     find: (root: string) => string[],
     roots: { own: string[]; projects: string[] },
-    read: (readers: typeof import("./definitions.ts"), path: string) => Promise<T>,
+    read: (readers: typeof import("./definitions.ts"), path: string) => T,
   ): Promise<T[]> {
     const fromProject = new Set(roots.projects.flatMap(find));
     const found = new Map<string, T>();
     for (const path of new Set([...roots.own.flatMap(find), ...fromProject])) {
       try {
         if (fromProject.has(path)) await checkStaysInProject(path, workspace);
-        const definition = await read(await import("./definitions.ts"), path);
+        const definition = read(await import("./definitions.ts"), path);
         found.set(definition.name.toLowerCase(), definition);
       } catch (error) {
         warn(messageOf(error));

@@ -26,25 +26,25 @@ const described = { name: v.optional(line), description: line };
 
 const stem = (path: string) => basename(path).replace(/\.md$/i, "");
 
-export async function readCommand(path: string): Promise<Definition> {
-  const { description, body } = await readMarkdown(path, v.object({ description: v.optional(line) }));
+export function readCommand(path: string): Definition {
+  const { description, body } = readMarkdown(path, v.object({ description: v.optional(line) }));
   if (!body) throw new Error(`${path}: the command is empty.`);
   return { name: named(stem(path), path), description: description ?? oneLine(body, 80), body, path };
 }
 
-export async function readAgent(path: string): Promise<AgentDefinition> {
+export function readAgent(path: string): AgentDefinition {
   const schema = v.object({
     ...described,
     tools: v.optional(list),
     model: v.optional(line),
     capability: v.optional(choice(["read_only", "edit"]), "read_only"),
   });
-  const { name = stem(path), model, ...rest } = await readMarkdown(path, schema);
+  const { name = stem(path), model, ...rest } = readMarkdown(path, schema);
   return { ...rest, name: named(name, path), model: model === "inherit" ? undefined : model, path };
 }
 
-export async function readSkill(path: string): Promise<Definition> {
-  const { name = basename(dirname(path)), ...rest } = await readMarkdown(path, v.object(described));
+export function readSkill(path: string): Definition {
+  const { name = basename(dirname(path)), ...rest } = readMarkdown(path, v.object(described));
   return { ...rest, name: named(name, path), path };
 }
 

@@ -4,7 +4,7 @@ import { resolveModel } from "../models/resolve.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import type { Policy } from "../protocol/policy.ts";
 import { createSession } from "../store/sessions.ts";
-import { selectTools } from "../tools/select.ts";
+import { toolFilter } from "../tools/select.ts";
 import type { Task } from "../tools/task.ts";
 import type { Tool, ToolResult } from "../tools/tool.ts";
 import { Agent } from "./agent.ts";
@@ -81,7 +81,7 @@ async function runAgent(task: Task, parent: Parent, signal: AbortSignal, place: 
   const { description, prompt, agent: definition, readOnly } = task;
   const barred = [...MAIN_ONLY_TOOLS, ...readOnly ? EDIT_TOOLS : []];
   const offered = parent.tools.filter((tool) => !barred.includes(tool.spec.name));
-  const tools = await selectTools(offered, definition?.tools, definition?.path ?? "");
+  const tools = offered.filter(await toolFilter(definition?.tools, definition?.path ?? ""));
   const target = await targetFor(task, parent);
 
   const sub = { id: crypto.randomUUID().slice(0, 13), name: definition?.name ?? "general" };

@@ -13,7 +13,7 @@ import { appendAudit } from "../store/audit.ts";
 import type { Database } from "../store/database.ts";
 import { readRequests } from "../store/entries.ts";
 import { builtinTools } from "../tools/mod.ts";
-import { selectTools } from "../tools/select.ts";
+import { toolFilter } from "../tools/select.ts";
 import { taskTool } from "../tools/task.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Agent } from "./agent.ts";
@@ -117,7 +117,11 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
         count: async (target, usage) => transcript.count(usage, await meter.add(target, usage)),
       }, signal);
     },
-    fallback: () => Promise.resolve(null),
+    async fallback(tried) {
+      const { fallbackFor } = await import("../models/fallback.ts");
+      const next = await fallbackFor(config, tried.at(-1)!, tried, live.fallback);
+      return next && await admit(next).then(() => next, (error: Error) => (warn(error.message), null));
+    },
   };
   const place = new Confinement(foundation.policy, services, record.id);
   const grants = new Grants(config, place, warn);
@@ -146,7 +150,8 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
     return (await import("./subagent.ts")).runTask(task, parent, signal);
   });
   const builtin = () => builtinTools(config, place.sandbox.shell, catalogue.skills);
-  const offered = async () => selectTools([...await builtin(), task], state.launch.tools, "--tools");
+  const isChosen = await toolFilter(state.launch.tools, "--tools");
+  const offered = async () => [...await builtin(), task].filter(isChosen);
 
   const agent: Agent = new Agent({
     services,

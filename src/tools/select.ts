@@ -1,9 +1,9 @@
 import { UserError } from "../protocol/errors.ts";
 import type { Tool } from "./tool.ts";
 
-/** The tools that a list names, spelled as in rules: aliases, any letter case and `*` all work. */
-export async function selectTools(tools: Tool[], names: string[] | undefined, where: string): Promise<Tool[]> {
-  if (!names) return tools;
+/** A test for the tools that a list names, spelled as in rules: aliases, any letter case and `*` all work. */
+export async function toolFilter(names: string[] | undefined, where: string): Promise<(tool: Tool) => boolean> {
+  if (!names) return () => true;
   const { parseRule } = await import("../gate/rules.ts");
   const rules = names.map((name) => {
     try {
@@ -16,5 +16,5 @@ export async function selectTools(tools: Tool[], names: string[] | undefined, wh
   if (narrowed) {
     throw new UserError(`In ${where}: "${narrowed.text}" has a pattern. Name tools here, and limit them with rules.`);
   }
-  return tools.filter((tool) => rules.some((rule) => rule.names(tool.spec.name)));
+  return (tool) => rules.some((rule) => rule.names(tool.spec.name));
 }

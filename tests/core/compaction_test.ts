@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { compactionThreshold, shrink } from "../../src/core/compaction.ts";
 import { contextTokens, sumTokens } from "../../src/protocol/tokens.ts";
 import { test } from "../support/test.ts";

@@ -112,7 +112,7 @@ for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143]]) {
     for (const ready of [() => s.exists("began"), () => server.requests.length === 2]) {
       const run = s.start(["-p", "go", "--yolo", "--output-format", "json"], { env: server.env });
       await until(ready);
-      run.child.kill(signal);
+      Deno.kill(run.child.pid, signal);
       const done = await run.done;
       assert.deepEqual([done.code, JSON.parse(done.stdout).stop_reason], [code, "interrupted"]);
     }

@@ -21,8 +21,9 @@ export const runCommand = buildCommand({
     aliases: { ...aliases, c: "continue", r: "resume" },
     positional: { kind: "array", parameter: argument("prompt", "What to do") },
   },
-  func(flags: RunFlags & FlagValues<typeof runFlags>, ...words: string[]) {
-    const { resume: id } = flags;
+  func(flags: RunFlags & FlagValues<typeof runFlags>, ...words: string[]): Promise<void> {
+    const { resume: id, test } = flags;
+    if (test) return import("../actions/test_model.ts").then(({ testOneModel }) => testOneModel(test, flags));
     if (flags.continue && id) throw new UserError("Give either --continue or --resume ID, not both.");
     const resume = flags.continue || id !== undefined ? { id: id || undefined, pick: id === "" } : undefined;
     if (flags.fork && !resume) throw new UserError("--fork needs a session to copy: add --continue or --resume ID.");
