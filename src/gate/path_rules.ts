@@ -16,7 +16,11 @@ interface PathRule {
 }
 
 const slashed = Deno.build.os === "windows" ? (path: string) => path.replaceAll("\\", "/") : (path: string) => path;
-const escapeGlob = (text: string) => slashed(text).normalize().replace(/[\\*?[\]{}()|!+@]/g, "\\$&");
+
+/** picomatch merges runs of backslashes, so that a `?` stands in for each. */
+function escapeGlob(path: string): string {
+  return slashed(path).normalize().replace(/[\\*?[\]{}()|!+@"]/g, (char) => char === "\\" ? "?" : `\\${char}`);
+}
 
 function concerns(rule: Rule, access: Access): boolean {
   if (access === "write") return rule.names("edit_file") || rule.names("write_file");

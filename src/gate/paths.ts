@@ -2,7 +2,7 @@
 // command's redirects; what a program opens by itself only the sandbox can stop.
 
 import { sep } from "node:path";
-import { isInside, realPath, userHome } from "../platform/paths.ts";
+import { isInside, lstatOrNull, realPath, userHome } from "../platform/paths.ts";
 import type { Policy, Verdict } from "../protocol/policy.ts";
 import { type Access, pathRule } from "./path_rules.ts";
 import { cached } from "./rules.ts";
@@ -14,14 +14,21 @@ export { deniedGlobs, pathRule } from "./path_rules.ts";
 /** Folders and files whose content later runs outside the sandbox. They count at any depth and in any letter case. */
 export const PROTECTED_NAMES: readonly string[] = [".git", ".hubble", ".mcp.json"];
 
+let resolvedStores: string[] | undefined;
+
+/** A store may be a link into the workspace, as in a repository of dotfiles. */
+function storePaths(): string[] {
+  const resolved = (store: string) => lstatOrNull(store) ? [store, realPath(store)] : [store];
+  return resolvedStores ??= credentialStores(realPath(userHome())).flatMap(resolved);
+}
+
 const places = cached((policy: Policy) => {
   // The deepest first, since a workspace may lie in `.hubble/worktrees/` of an additional folder.
   const roots = [policy.workspace, ...policy.additionalDirs].sort((a, b) => b.length - a.length);
   // A store is closed wherever a root holds it. A root that the user put inside a store is open.
   const closed = (paths: string[]) =>
     paths.map((path) => path.toLowerCase()).filter((path) => roots.some((root) => isInside(path, root.toLowerCase())));
-  const stores = closed(credentialStores(realPath(userHome())).flatMap((store) => [store, realPath(store)]));
-  return { roots, state: closed([policy.stateDir]), stores };
+  return { roots, state: closed([policy.stateDir]), stores: closed(storePaths()) };
 });
 
 /** The workspace or additional folder that holds `path`. */

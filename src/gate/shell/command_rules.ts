@@ -15,13 +15,14 @@ export interface CommandRule {
 }
 
 export const commandRules = cached((rules: Rules) =>
-  compileRules(rules, ({ text, names, pattern, domain }): CommandRule | null => {
+  compileRules(rules, ({ text, names, pattern, domain }, list): CommandRule | null => {
     if (!names("shell") || domain) return null;
     if (pattern === undefined) return { text };
     // `git push:*` and `git push *` both mean those words, with or without more.
     const prefix = pattern.match(/^(.*[^ ])[: ]\*$/s)?.[1];
-    const patterns = prefix === undefined ? [pattern] : [...new Set([pattern, prefix, `${prefix} *`])];
-    return { text, patterns: patterns.map(wildcardPieces) };
+    const patterns = prefix === undefined ? [pattern] : [pattern, prefix, `${prefix} *`];
+    const folded = list === "allow" ? [] : patterns.map((each) => each.replace(/^\S+/, (name) => name.toLowerCase()));
+    return { text, patterns: [...new Set([...patterns, ...folded])].map(wildcardPieces) };
   })
 );
 
@@ -75,7 +76,7 @@ export function spelledPart({ settings, words: [program, ...args] }: Part): stri
 function fitsProgram(pieces: string[], part: Part): boolean {
   if (pieces.length === 1) return true;
   // A wildcard must not run on from a setting to any program, nor from `node*` to `node_modules/.bin/other`.
-  const head = pieces[0]!, program = trustedName(part.words[0]);
+  const head = pieces[0]!, program = spelled(literal(trustedName(part.words[0])));
   if (head.includes(`${program} `) || head.endsWith(program)) return true;
   if (!part.settings.every(isHarmlessSetting)) return false;
   return !program.includes("/") || (pieces.join("").split(" ")[0]!.includes("/") && !program.includes(".."));

@@ -6,7 +6,7 @@ import { boundary, byAllowRule, byMode, byRule, OTHER_ACTIONS, strictest } from 
 import { commandRules, coverage, matchesText, possibleRestriction, restriction, spelledPart } from "./command_rules.ts";
 import { type FileFindings, judgeFiles } from "./judge_files.ts";
 import { everyPart, guessScript, parseScript, type Part, type Script, withoutWrappers } from "./parse.ts";
-import { isInert, onlyReads } from "./programs.ts";
+import { isInert, onlyReads, publishes } from "./programs.ts";
 import { exactRule, ruleFor } from "./remember.ts";
 
 const describe = (part: Part) => `Running \`${oneLine(spelledPart(part).join(" "), 80)}\``;
@@ -36,7 +36,8 @@ export function commandRestrictions(command: string, script: Script, policy: Pol
 /** What allow rules and the mode say of a command that does more than read. */
 function permission(command: string, script: Script, files: FileFindings, contained: boolean, policy: Policy): Verdict {
   const rules = commandRules(policy.rules).allow;
-  const usual = OTHER_ACTIONS[policy.mode], decision = usual === "classify" && !contained ? "ask" : usual;
+  const usual = OTHER_ACTIONS[policy.mode];
+  const decision = usual === "classify" && (!contained || everyPart(script.parts).some(publishes)) ? "ask" : usual;
   if (script.clarity === "broken" && decision !== "allow" && decision !== "deny") {
     return { decision: "ask", by: "boundary", reason: "This command does not parse as bash, so it needs approval." };
   }

@@ -5,7 +5,7 @@ import { forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
 import type { Access } from "../path_rules.ts";
 import { builtinEvaluates, syntaxEvaluates } from "./evaluation.ts";
 import { isHarmlessSetting, isHarmlessVariable } from "./variables.ts";
-import { literal, readWord, unknown, type Word } from "./words.ts";
+import { baseName, literal, readWord, unknown, type Word } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
 
 /** One program with its arguments. A program that cannot be told is an unknown word. */
@@ -32,6 +32,11 @@ const MAX_WRAPPERS = 200;
 /** Characters that hide text from a reader, or that bash and the parser may split differently. */
 const HIDDEN = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/u;
 
+/** To env, any word with `=` in it. One that may split could bring a program with it. */
+function isSetting(word: Word): boolean {
+  return word.kind === "literal" ? word.text.includes("=") : /^\w+="[^"@]*"$/.test(word.source);
+}
+
 function redirectAccesses({ operator, target }: Redirect): Access[] {
   if (!target || /^\/dev\/(null|stdin|stdout|stderr)$/.test(target.text)) return [];
   if (operator.endsWith("&") && /^(\d+-?|-)$/.test(target.text)) return [];
@@ -55,8 +60,9 @@ export function parseScript(command: string): Script {
     const wrapping = unwrap(program, args);
     if (!wrapping) return [part];
     if (++wrappers > MAX_WRAPPERS) throw new RangeError("Too many wrappers");
+    const takesSettings = ["env", "sudo"].includes(baseName(program));
     const parts = wrapping.commands.flatMap((words) => {
-      const start = words.findIndex((word) => !/^\w+=/.test(word.pieces[0]!) || word.kind !== "literal");
+      const start = takesSettings ? words.findIndex((word) => !isSetting(word)) : 0;
       return start < 0 ? [] : partsOf(words.slice(0, start).map((word) => word.text), words.slice(start));
     });
     for (const source of wrapping.scripts) {

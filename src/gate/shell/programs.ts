@@ -91,9 +91,8 @@ export function onlyReads({ settings, words: [program, ...args], wraps }: Part):
   const name = trustedName(program);
   if (TEXT_ONLY.has(name) || (name === "command" && /^-[vV]$/.test(args[0]?.text ?? ""))) return true;
   // A glob could become a script or an output file.
-  const takesGlobs = !["uniq", "date"].includes(name);
-  const isKnown = (word: Word) =>
-    word.kind === "literal" || (word.kind === "glob" && takesGlobs && word !== scriptOf(name, args));
+  const takesGlobs = !["uniq", "date"].includes(name), script = scriptOf(name, args);
+  const isKnown = (word: Word) => word.kind === "literal" || (word.kind === "glob" && takesGlobs && word !== script);
   return args.every(isKnown) && argumentsOnlyRead(name, args.map((word) => word.text));
 }
 
@@ -104,6 +103,15 @@ export function isInert(part: Part): boolean {
   if (TEXT_ONLY.has(name) || name === "cd") return true;
   const isFilter = ["head", "tail", "cat", "wc", "grep"].includes(name);
   return isFilter && filesNamed(part).every(({ word }) => /^\+?\d+$/.test(word.text));
+}
+
+/** Whether the part pushes, opens a pull request or releases a package. */
+export function publishes({ words: [program, ...args] }: Part): boolean {
+  const name = baseName(program),
+    line = (name === "git" ? gitSubcommand(args) : args).slice(0, 2).map(({ text }) => text);
+  return /^((git|docker) push|gh (pr|release) (create|merge)|(npm|pnpm|yarn|cargo) publish)\b/.test(
+    [name, ...line].join(" "),
+  );
 }
 
 /** Whether the part may show the content of files that it does not name. */

@@ -52,7 +52,7 @@ export function spelled({ kind, text }: Word): string {
 
 /** The name of a program wherever it lies, as a disk that ignores letter case would find it. */
 export function baseName({ text }: Word): string {
-  return text.slice(text.lastIndexOf("/") + 1).toLowerCase().replace(/\.exe$/, "");
+  return text.split(/[\\/]/).at(-1)!.toLowerCase().replace(/\.(exe|cmd|bat)$/, "");
 }
 
 /** The name of a program that comes from the PATH or a system folder. Any other keeps its path, and so is a stranger. */

@@ -49,8 +49,7 @@ function exactCommand(name: string, args: Word[]): Word[] | null {
   const own = TRANSPARENT.get(name)?.exec(plain)?.[0];
   if (own === undefined) return null;
   const command = args.slice(own.split(" ").length - 1);
-  // Only env takes assignments. To the others, `A=1` is the name of a program.
-  return command[0] && !isOption(command[0]) && (name === "env" || !command[0].text.includes("=")) ? command : null;
+  return command[0] && !isOption(command[0]) ? command : null;
 }
 
 /** Each place where the command could start, not knowing which options take a value. */
