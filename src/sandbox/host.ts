@@ -1,7 +1,7 @@
 // Commands as processes of the host. By itself this contains nothing: it only scrubs their environment and ends them.
 
 import { commandEnvironment, type Environment } from "./environment.ts";
-import { END_TREE, Janitor, newTag, TAG } from "./process_tree.ts";
+import { END_TREE, Janitor, newTag, SYSTEM_PATH, TAG } from "./process_tree.ts";
 import type { Backend, CommandRequest, OpenBackend } from "./sandbox.ts";
 import { spawn } from "./spawn.ts";
 
@@ -16,10 +16,10 @@ function hasMembers(group: number): boolean {
   }
 }
 
-/** `cleanUp` is shell code to run once every process has ended. */
-export function posixProcesses(cwd: string, launch: Launch, cleanUp = ""): Backend {
+/** `isBusy` says whether a process of any command is alive. */
+export function posixProcesses(cwd: string, launch: Launch): Backend & { isBusy(): boolean } {
   const family = newTag(), groups = new Set<number>();
-  const janitor = new Janitor(`${END_TREE}end_tree ${family} $state\n${cleanUp}`);
+  const janitor = new Janitor(`${END_TREE}end_tree ${family} $state`);
   let count = 0;
   // The number of an empty group may be given to another program, so it is soon forgotten.
   const report = () => {
@@ -29,6 +29,7 @@ export function posixProcesses(cwd: string, launch: Launch, cleanUp = ""): Backe
   const timer = setInterval(report, 1000);
   Deno.unrefTimer(timer);
   return {
+    isBusy: () => [...groups].some(hasMembers),
     start(request) {
       const { argv, env } = launch(request), tag = `${family}${++count}.`;
       // One pipe for both streams keeps them in order.
@@ -43,7 +44,7 @@ export function posixProcesses(cwd: string, launch: Launch, cleanUp = ""): Backe
         exited: code.then((code) => ({ code, blocked: [] })).finally(report),
         async kill() {
           const args = ["-c", `${END_TREE}end_tree ${tag} ${groups.has(pid) ? pid : ""}`];
-          await new Deno.Command("/bin/sh", { args, stdin: "null" }).output();
+          await new Deno.Command("/bin/sh", { args, env: { PATH: SYSTEM_PATH } }).output();
         },
       });
     },

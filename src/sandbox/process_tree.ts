@@ -25,6 +25,9 @@ end_tree() {
 }
 `;
 
+/** For Hubble's own scripts: the user's PATH may lead into the project. */
+export const SYSTEM_PATH = `/usr/bin:/bin:/run/current-system/sw/bin`;
+
 export function quote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
@@ -39,8 +42,7 @@ export class Janitor implements AsyncDisposable {
     this.#child = new Deno.Command("/bin/sh", {
       args: ["-c", `while read -r line; do state=$line; done\n${script}`],
       cwd: "/",
-      clearEnv: true,
-      env: { PATH: `/usr/bin:/bin:${Deno.env.get("PATH")}` },
+      env: { PATH: SYSTEM_PATH },
       stdin: "piped",
       stdout: "null",
       stderr: "null",

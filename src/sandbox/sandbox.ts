@@ -74,6 +74,8 @@ export interface SandboxOptions {
   secrets: string[];
   /** Puts a command's connection before the gate, and so perhaps the user. Resolves to a refusal's reason, or null. */
   checkConnection(host: string, port: number): Promise<string | null>;
+  /** Tells the user that something was set aside. */
+  warn?(message: string): void;
 }
 
 /** One way of running commands. The members that it shares with `Sandbox` mean the same. */

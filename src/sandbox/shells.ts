@@ -1,15 +1,16 @@
 // Which shell runs commands on this machine, and how a command is handed to it.
 
 import { delimiter, isAbsolute, join } from "node:path";
-import { lstatOrNull } from "../platform/paths.ts";
+import { isInside, lstatOrNull, realPath } from "../platform/paths.ts";
 import { UserError } from "../protocol/errors.ts";
 import type { ShellProgram } from "./sandbox.ts";
 
-/** Relative entries of PATH are passed over: they would find a program that the repository supplied. */
-export function findProgram(name: string): string | undefined {
+/** Relative entries of PATH, and those in `untrusted` folders, could hold a program that the repository supplied. */
+export function findProgram(name: string, untrusted: string[] = []): string | undefined {
   const file = Deno.build.os === "windows" ? `${name}.exe` : name;
   const folders = (Deno.env.get("PATH") ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, file)).find(lstatOrNull);
+  const isTrusted = (path: string) => !untrusted.some((root) => isInside(path, root) || isInside(realPath(path), root));
+  return folders.map((folder) => join(folder, file)).find((path) => lstatOrNull(path) && isTrusted(path));
 }
 
 const posix = (name: string) => (path: string): ShellProgram => ({

@@ -11,10 +11,17 @@ export const jobTool = defineTool({
     id: v.number(),
     action: v.optional(v.picklist(["read", "stop"])),
     wait: v.optional(v.pipe(v.number(), v.description("Seconds to wait for its exit"))),
+    expose: v.optional(
+      v.pipe(
+        v.number(),
+        v.check((port) => Number.isInteger(port) && port > 0 && port < 65536, "it is not a port"),
+        v.description("Port to open to the user's browser"),
+      ),
+    ),
   }),
-  summary: ({ id, action = "read" }) => `${action} ${id}`,
-  plan: ({ id, action, wait = 0 }, { sandbox, signal }) => ({
-    effects: [],
+  summary: ({ id, action = "read", expose }) => expose ? `open port ${expose} of job ${id}` : `${action} ${id}`,
+  plan: ({ id, action, wait = 0, expose }, { sandbox, signal }) => ({
+    effects: expose ? [{ kind: "listen", port: expose }] : [],
     async run() {
       const job = sandbox.jobs[id - 1];
       if (!job) {
@@ -24,6 +31,7 @@ export const jobTool = defineTool({
           : "None is running. Start one with shell and background: true.";
         throw new Error(`There is no job ${id}. ${remedy}`);
       }
+      if (expose) return { text: `The user can open http://localhost:${await sandbox.expose(expose)}/` };
       const { jobReport, waitFor } = await import("../sandbox/run.ts");
       const stops = action === "stop" && !job.exit;
       if (action === "stop") await job.kill().then(() => job.exited);

@@ -4,7 +4,7 @@ export const bridgeCommand = buildCommand({
   docs: { brief: "Join a sandbox's loopback to the egress proxy (internal)" },
   parameters: { positional: { kind: "array", minimum: 2, parameter: { brief: "socket, then ports", parse: String } } },
   async func(_flags: Record<never, never>, ...[socket, proxyPort, ...hostPorts]: string[]) {
-    const { runBridge } = await import("../../sandbox/bridge.ts");
+    const { runBridge } = await import("../../sandbox/egress/bridge.ts");
     await runBridge(socket!, proxyPort!, ...hostPorts);
   },
 });

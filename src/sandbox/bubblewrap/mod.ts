@@ -1,5 +1,131 @@
-import type { OpenBackend } from "../sandbox.ts";
+// The Linux sandbox: two bubblewraps that share a private /tmp, one read-only with no network and one that writes the
+// workspace and reaches the proxy. It is a boundary against a command. It is none against a fault in the kernel, and it
+// does not limit memory, CPU or disk.
 
-export const open: OpenBackend = () => {
-  throw new Error("The bubblewrap back end is not written yet.");
+import { lstatOrNull, realPath } from "../../platform/paths.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { BRIDGE, bridgeCommand, directHosts, proxyOnSocket } from "../egress/mod.ts";
+import type { EgressProxy } from "../egress/proxy.ts";
+import { commandEnvironment } from "../environment.ts";
+import { readGitSettings, writeGitConfig } from "../git_settings.ts";
+import { closedPaths, type Restrictions } from "../guard/guard.ts";
+import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
+import { findPlaces, isInAny, outermost } from "../places.ts";
+import type { OpenBackend } from "../sandbox.ts";
+import { findProgram } from "../shells.ts";
+import { within } from "../spawn.ts";
+import { withProxy, withToolSettings } from "../tool_settings.ts";
+import { installedInCaches, shownPaths } from "../toolchains.ts";
+import { hostSockets, rootOnlySettings } from "./host_secrets.ts";
+import { mountArguments, readOnlyMounts, SEEN } from "./mounts.ts";
+import { Runner } from "./runner.ts";
+
+/** bubblewrap takes 9,000 arguments. */
+const MAX_MOUNTS = 2500;
+
+export function withRemedy(complaint: string): string {
+  const remedy = /uid map|RTM_NEW|loopback/i.test(complaint)
+    ? "AppArmor denies it user namespaces, as Ubuntu 24.04 does by default. Load the bwrap-userns-restrict profile " +
+      "from the apparmor-profiles package, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+    : /namespace|mount proc|pivot_root|make \/ slave/i.test(complaint)
+    ? "It needs user namespaces. Turn them on (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone); " +
+      "in a container, run that with --security-opt seccomp=unconfined --security-opt systempaths=unconfined"
+    : 'Put that right, or set "shell_sandbox" to "docker"';
+  return `bubblewrap cannot start (${complaint}). ${remedy}.`;
+}
+
+export const open: OpenBackend = async (options) => {
+  const { policy } = options, sharesNetwork = policy.sandbox.network === true;
+  const [bwrap, bash] = ["bwrap", "bash"].map((name) => {
+    const path = findProgram(name, [policy.workspace, ...policy.additionalDirs].filter((root) => root !== "/"));
+    const name_ = name === "bwrap" ? "bubblewrap" : name;
+    if (!path) throw new Error(`${name_} is not installed. Install it, for example: sudo apt install ${name_}`);
+    return realPath(path);
+  }) as [string, string];
+  const places = await findPlaces(policy);
+  const pending = Promise.all([readGitSettings(policy.workspace, places), rootOnlySettings()]);
+  const launch = commandEnvironment(options.secrets);
+  const env = withToolSettings({ ...installedInCaches(places.home), ...launch }, places, SEEN);
+  const shown = shownPaths(launch, places), resolver = realPath("/etc/resolv.conf");
+  if (sharesNetwork && lstatOrNull(resolver) && !isInAny(resolver, shown.paths)) shown.paths.push(resolver);
+  const [git, rootOnly] = await pending;
+  const closed = [...closedPaths(policy, places), ...rootOnly].filter((path) => isInAny(path, shown.paths));
+  // Under a home in a system folder nothing shows but its toolchains, so there is nothing to mask.
+  const isVisible = (path: string) =>
+    isInAny(path, places.roots) ||
+    shown.paths.some((shown) =>
+      isInAny(path, [shown]) && !(isInAny(path, [places.home]) && isInAny(places.home, [shown]))
+    );
+
+  function withHostSecrets(restrictions: Restrictions): Restrictions {
+    const more = [...closed, ...hostSockets([...places.roots, ...shown.paths])]
+      .filter((path) => isVisible(path) && !places.roots.some((root) => isInAny(root, [path])) && lstatOrNull(path));
+    return more.length ? { ...restrictions, hidden: outermost([...restrictions.hidden, ...more]) } : restrictions;
+  }
+
+  async function enclose(current: () => Restrictions): Promise<Enclosure> {
+    const given = current(), count = given.hidden.length + given.frozen.length + given.pinned.length;
+    if (count > MAX_MOUNTS) {
+      throw new Error(
+        `The sandbox would have to mask ${count} paths, and its limit is ${MAX_MOUNTS}. Work in a smaller folder, ` +
+          'write deny rules on folders, or set "allow_secret_files" if these are test keys.',
+      );
+    }
+    writeGitConfig(git, given.hidden, places, SEEN.config);
+    const startRunner = (writes: boolean) => {
+      const hasBridge = writes && !sharesNetwork, restrictions = withHostSecrets(current());
+      const variables = hasBridge ? withProxy(env, BRIDGE.port, directHosts(policy)) : env;
+      const args = [
+        ...(writes && sharesNetwork ? ["--share-net"] : []),
+        ...Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
+        ...mountArguments({ places, shown, restrictions, outputDir: policy.outputDir, writes, hasBridge }),
+        ...["--chdir", policy.workspace],
+      ];
+      const folder = Deno.makeTempDirSync({ dir: places.scratch });
+      return Runner.start({ bwrap, bash, args, helper: hasBridge ? bridgeCommand(policy) : [], folder })
+        .catch((error) => Promise.reject(new Error(withRemedy(messageOf(error)))));
+    };
+    const reader = await startRunner(false);
+    let writer: Runner | undefined, proxy: EgressProxy | undefined;
+
+    async function startWriter(): Promise<Runner> {
+      proxy ??= sharesNetwork ? undefined : proxyOnSocket(places, options);
+      writer = await startRunner(true);
+      if (proxy && !await within(20_000, proxy.bridged)) throw new Error("The sandbox's proxy bridge did not start.");
+      return writer;
+    }
+
+    function holds(runner: Runner, paths: string[]): boolean {
+      if (!runner.isAlive || paths.length === 0) return runner.isAlive;
+      try {
+        const mounted = readOnlyMounts(Deno.readTextFileSync(`/proc/${runner.pid}/mountinfo`));
+        return paths.every((path) => mounted.has(path));
+      } catch {
+        return false;
+      }
+    }
+
+    return {
+      async start(request) {
+        const writes = request.access === "workspace";
+        const { code, kill } = await (writes ? writer ?? await startWriter() : reader).run(request);
+        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.settle() || [] })) };
+      },
+      isSound() {
+        const { hidden, frozen } = withHostSecrets(current());
+        return holds(reader, hidden) && (!writer || (writer.hasHelper && holds(writer, [...hidden, ...frozen])));
+      },
+      isWriting: () => writer?.isBusy() ?? false,
+      async expose(port) {
+        if (!writer) await startWriter();
+        return proxy?.expose(port) ?? port;
+      },
+      async [Symbol.asyncDispose]() {
+        await Promise.all([reader, writer].map((runner) => runner?.[Symbol.asyncDispose]()));
+        proxy?.[Symbol.dispose]();
+      },
+    };
+  }
+
+  return new GuardedBackend(options, places, git.paths, enclose).opened();
 };

@@ -1,5 +1,92 @@
-import type { OpenBackend } from "../sandbox.ts";
+// Commands in a container that holds the workspace and nothing else of the user's. Whoever can start one can already
+// become root on the daemon's machine; the commands inside have no capabilities and no way to the daemon.
 
-export const open: OpenBackend = () => {
-  throw new Error("The docker back end is not written yet.");
+import { lstatOrNull } from "../../platform/paths.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { BRIDGE, bridgeCommand, directHosts, proxyOnSocket } from "../egress/mod.ts";
+import { UNATTENDED } from "../environment.ts";
+import { readGitSettings, writeGitConfig } from "../git_settings.ts";
+import type { Restrictions } from "../guard/guard.ts";
+import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
+import { findPlaces } from "../places.ts";
+import type { OpenBackend } from "../sandbox.ts";
+import { findProgram } from "../shells.ts";
+import { within } from "../spawn.ts";
+import { withProxy, withToolSettings } from "../tool_settings.ts";
+import { containerArguments, SEEN } from "./arguments.ts";
+import { Container, dockerOutput } from "./container.ts";
+
+const NO_BRIDGE = "This container has no network: Hubble's proxy needs a Linux daemon on this machine and an image " +
+  'with glibc. Set "sandbox_network" to true to share the host\'s network.';
+
+/** Which very files the mounts sit on. An editor's save changes that, though the path and even the inode may stay. */
+function identities({ hidden, frozen }: Restrictions): string[] {
+  return [...hidden, ...frozen].map((path) => [path, lstatOrNull(path)] as const)
+    .map(([path, info]) => `${info?.ino} ${info?.birthtime?.getTime()} ${path}`);
+}
+
+export const open: OpenBackend = async (options) => {
+  const { policy } = options, { image, network } = policy.sandbox, docker = findProgram("docker", [policy.workspace]);
+  if (!docker) throw new Error('Docker is not installed. Install it, or set "shell_sandbox" to "auto".');
+  const daemon = await dockerOutput(docker, ["info", "--format={{.OperatingSystem}} {{.SecurityOptions}}"]).catch(
+    (error) => {
+      throw new Error(`Docker does not answer (${messageOf(error)}). Start it, or set "shell_sandbox" to "auto".`);
+    },
+  );
+  // A rootless daemon's root is the user already.
+  const user = Deno.uid() === null || daemon.includes("rootless") ? undefined : `${Deno.uid()}:${Deno.gid()}`;
+  // A Unix socket does not cross into a virtual machine.
+  const hasBridge = network !== true && Deno.build.os === "linux" && !daemon.includes("Docker Desktop");
+  const places = await findPlaces(policy, false), git = await readGitSettings(policy.workspace, places);
+  const env = withToolSettings({ ...UNATTENDED, HOME: SEEN.tmp, LANG: "C.UTF-8" }, places, SEEN);
+
+  async function enclose(current: () => Restrictions): Promise<Enclosure> {
+    const restrictions = current(), mounted = new Set(identities(restrictions));
+    writeGitConfig(
+      { ...git, global: [...git.global, ["safe.directory", "/workspace"]] },
+      restrictions.hidden,
+      places,
+      SEEN.config,
+    );
+    const proxy = hasBridge ? proxyOnSocket(places, options) : undefined;
+    const startContainer = (writes: boolean) => {
+      const bridged = writes && hasBridge, variables = bridged ? withProxy(env, BRIDGE.port, directHosts(policy)) : env;
+      const args = containerArguments({
+        policy,
+        places,
+        restrictions,
+        env: variables,
+        user,
+        writes,
+        hasBridge: bridged,
+      });
+      return Container.start(docker!, args, image, bridged ? bridgeCommand(policy) : []).catch((error) => {
+        throw new Error(`Docker cannot run ${image} (${messageOf(error)}). Check the "sandbox_image" setting.`);
+      });
+    };
+    const writer = await startContainer(true).catch((error) => {
+      proxy?.[Symbol.dispose]();
+      throw error;
+    });
+    if (network !== true && !(proxy && await within(5000, proxy.bridged))) options.warn?.(NO_BRIDGE);
+    let reader: Container | undefined;
+    return {
+      async start(request) {
+        const writes = request.access === "workspace";
+        const { code, kill } = (writes ? writer : reader ??= await startContainer(false)).run(request);
+        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.settle() || [] })) };
+      },
+      isSound: () =>
+        writer.isAlive && reader?.isAlive !== false && identities(current()).every((id) => mounted.has(id)),
+      isWriting: () => writer.isBusy(),
+      expose: (port) =>
+        network === true ? Promise.resolve(port) : proxy?.expose(port) ?? Promise.reject(new Error(NO_BRIDGE)),
+      async [Symbol.asyncDispose]() {
+        await Promise.all([reader, writer].map((container) => container?.[Symbol.asyncDispose]()));
+        proxy?.[Symbol.dispose]();
+      },
+    };
+  }
+
+  return new GuardedBackend(options, places, git.paths, enclose).opened();
 };

@@ -9,6 +9,8 @@ export async function runBridge(socket: string, proxyPort: string, ...hostPorts:
   const dial = async (greeting?: string) => {
     const connection = await Deno.connect({ transport: "unix", path: socket });
     if (greeting) await connection.write(line(greeting));
+    // The host acknowledges an answer, so that the server's first bytes cannot arrive as part of the greeting.
+    if (greeting?.startsWith("ANSWER")) await connection.read(new Uint8Array(1));
     return connection;
   };
   const copy = async (from: Deno.Conn, to: Deno.Conn) => {

@@ -1,0 +1,80 @@
+// Git inside a sandbox: the user's identity and preferences without their credentials, and blind to masked files.
+
+import { basename, dirname, join, relative } from "node:path";
+import { isSecretFile } from "../gate/secret_files.ts";
+import { gitRoot } from "../git/repository.ts";
+import { absolutePath } from "../platform/paths.ts";
+import { looksSecret } from "./environment.ts";
+import { type Places, smallText } from "./places.ts";
+import { findProgram } from "./shells.ts";
+
+export interface GitSettings {
+  /** The config files that git reads or would read, and its hooks folder. */
+  paths: string[];
+  global: [key: string, value: string][];
+}
+
+const LEFT_OUT = /^(credential|include|includeif|sendemail)\.|token|secret|pass|extraheader|cookie|proxy|fsmonitor/i;
+
+/** `git config` reads files and runs nothing that they name. */
+export async function readGitSettings(workspace: string, { roots }: Places): Promise<GitSettings> {
+  const settings: GitSettings = { paths: [], global: [] }, git = findProgram("git", roots);
+  if (!git) return settings;
+  const args = ["config", "--list", "--null", "--show-scope", "--show-origin"], top = gitRoot(workspace) ?? workspace;
+  const { stdout } = await new Deno.Command(git, { args, cwd: top, signal: AbortSignal.timeout(5000) }).output();
+  const text = new TextDecoder().decode(stdout);
+  for (
+    const [, scope, origin, key, value = "true"] of text.matchAll(/(\w+)\0file:([^\0]*)\0([^\0\n]+)(?:\n([^\0]*))?\0/g)
+  ) {
+    if (/^include(if\..*)?\.path$/.test(key!)) {
+      settings.paths.push(absolutePath(value, dirname(absolutePath(origin!, top))));
+    }
+    if (key === "core.hookspath" && value) settings.paths.push(absolutePath(value, top));
+    if (scope === "global" && !LEFT_OUT.test(key!) && !looksSecret(`${key} ${value}`)) {
+      settings.global.push([key!, value]);
+    }
+  }
+  return settings;
+}
+
+function configText(entries: GitSettings["global"]): string {
+  const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  return entries.map(([key, value]) => {
+    const [, section, subsection, name] = key.match(/^([^.]+)\.(?:(.*)\.)?([^.]+)$/s)!;
+    return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+  }).join("");
+}
+
+/**
+ * Writes `gitconfig` into the sandbox's config folder, which commands see at `seenAt`. With it `git add -A` passes over
+ * a hidden file, and one that is tracked keeps the content that it has in the index instead of the mask's.
+ */
+export function writeGitConfig({ global }: GitSettings, hidden: string[], { home, scratch }: Places, seenAt: string) {
+  const patterns = hidden.map((path) =>
+    (isSecretFile(path) ? basename(path) : `/${relative(gitRoot(dirname(path)) ?? "/", path)}`)
+      .replace(/[\\*?[ !#]/g, "\\$&").replaceAll("\n", "?")
+  );
+  const write = (name: string, text: string) => Deno.writeTextFileSync(join(scratch, "config", name), text);
+  const extend = (key: string, name: string, lines: string[]): [string, string] => {
+    const users = global.findLast((entry) => entry[0] === key)?.[1] ?? join(".config", "git", name);
+    write(name, [smallText(absolutePath(users, home)), ...new Set(lines), ""].join("\n"));
+    return [key, `${seenAt}/${name}`];
+  };
+  write(
+    "gitconfig",
+    configText([
+      ...global,
+      extend("core.excludesfile", "ignore", patterns),
+      extend(
+        "core.attributesfile",
+        "attributes",
+        patterns.map((glob) => `${JSON.stringify(glob)} filter=hubble-mask -text`),
+      ),
+      ["filter.hubble-mask.clean", "cat >/dev/null; git cat-file blob :0:%f"],
+      ["filter.hubble-mask.smudge", "cat"],
+      ["filter.hubble-mask.required", "true"],
+      // It would leave a process behind after each commit.
+      ["maintenance.auto", "false"],
+    ]),
+  );
+}

@@ -1,0 +1,103 @@
+// Walks the project for what a sandbox must hide or freeze. A second walk lists only the folders that have changed.
+
+import { basename, sep } from "node:path";
+import { pathRule, PROTECTED_NAMES } from "../../gate/paths.ts";
+import { isSecretFile } from "../../gate/secret_files.ts";
+import { lstatOrNull } from "../../platform/paths.ts";
+import type { Policy } from "../../protocol/policy.ts";
+
+export interface Finding {
+  /** `link` is a `.git` that is a file or a symbolic link. `closed` is a folder that cannot be listed. */
+  kind: "secret" | "unreadable" | "unwritable" | "protected" | "repository" | "link" | "socket" | "closed";
+  path: string;
+}
+
+interface Listing {
+  /** The folder's ctime, which unlike its mtime a command cannot set. */
+  changed: number;
+  folders: string[];
+  findings: Finding[];
+}
+
+/** Installed packages bring test keys and certificates. Masking those would stop `npm ci` and guard nothing. */
+const PACKAGES = /[\\/](node_modules|site-packages)([\\/]|$)/;
+const SLICE_MS = 8;
+
+function list(folder: string, isPackage: boolean, policy: Policy): Omit<Listing, "changed"> {
+  const folders: string[] = [], findings: Finding[] = [], entries = [...Deno.readDirSync(folder)];
+  const names = new Set(entries.map(({ name }) => name.toLowerCase())), prefix = folder.replace(/[\\/]?$/, sep);
+  const isDotGit = basename(folder).toLowerCase() === ".git";
+  if (isDotGit || (names.has("head") && (names.has("commondir") || (names.has("objects") && names.has("refs"))))) {
+    findings.push({ kind: "repository", path: folder });
+  }
+  for (const { name, isDirectory, isFile, isSymlink } of entries) {
+    const path = prefix + name,
+      folded = name.toLowerCase(),
+      add = (kind: Finding["kind"]) => findings.push({ kind, path });
+    if (name.includes("\uFFFD") && !lstatOrNull(path)) continue;
+    // A rule such as `secrets/*` covers all that the folder could hold.
+    const isDenied = (access: "read" | "write") =>
+      pathRule("deny", access, path, policy) || (isDirectory && pathRule("deny", access, `${path}${sep}\x01`, policy));
+    if (isDenied("read")) {
+      add("unreadable");
+      continue;
+    }
+    if (isDenied("write")) add("unwritable");
+    if (folded === ".git") isDirectory || add("link");
+    else if (!isPackage && PROTECTED_NAMES.includes(folded)) add("protected");
+    if (isDirectory) isDotGit && ["objects", "refs", "logs", "lfs"].includes(name) || folders.push(path);
+    else if (!isFile && !isSymlink) lstatOrNull(path)?.isSocket && add("socket");
+    else if (!isPackage && !policy.allowSecretFiles && isSecretFile(name)) add("secret");
+  }
+  return { folders, findings };
+}
+
+export class Survey {
+  #listings = new Map<string, Listing>();
+  #finishedAt = -Infinity;
+
+  /** It does not enter the folders in `skipped`. */
+  constructor(private readonly roots: string[], private readonly skipped: string[], private readonly policy: Policy) {}
+
+  /** A small project is walked every time, a large one so seldom that walking takes a few percent of the time. */
+  get isDue(): boolean {
+    return this.#listings.size <= 32 || performance.now() - this.#finishedAt > this.#listings.size / 4;
+  }
+
+  async run(): Promise<Finding[]> {
+    const listings = new Map<string, Listing>(), findings: Finding[] = [];
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (const root of this.roots) {
+      for (const queue = [root]; queue.length;) {
+        const folder = queue.pop()!, listing = this.#listing(folder, root);
+        if (!listing) continue;
+        listings.set(folder, listing);
+        for (const finding of listing.findings) findings.push(finding);
+        for (const child of listing.folders) if (!this.skipped.includes(child)) queue.push(child);
+        if (performance.now() < sliceEnd) continue;
+        await new Promise((resume) => setTimeout(resume));
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+    }
+    this.#listings = listings;
+    this.#finishedAt = performance.now();
+    return findings;
+  }
+
+  #listing(folder: string, root: string): Listing | null {
+    const info = lstatOrNull(folder), known = this.#listings.get(folder);
+    if (!info?.isDirectory) return null;
+    const changed = (info.ctime ?? info.mtime)!.getTime();
+    if (known?.changed === changed) return known;
+    // A second change within one tick of the file system's clock would not show.
+    const isSettled = Date.now() - changed > (changed % 1000 === 0 ? 2000 : 20);
+    const closed: Listing = { changed: NaN, folders: [], findings: [{ kind: "closed", path: folder }] };
+    if (info.uid && info.uid === Deno.uid() && !(info.mode! & 0o100)) return closed;
+    try {
+      const isPackage = PACKAGES.test(folder.slice(root.length));
+      return { changed: isSettled ? changed : NaN, ...list(folder, isPackage, this.policy) };
+    } catch (error) {
+      return error instanceof Deno.errors.NotFound ? null : closed;
+    }
+  }
+}
