@@ -14,7 +14,7 @@ const FRESH_MS = 24 * 3600_000;
 export async function serverOf({ home, settings }: Config, provider: Provider): Promise<Server> {
   const { name, format, baseUrl } = provider;
   const quirks = quirksFor({ provider: name, model: "" }, {}, settings);
-  return { provider: name, format, baseUrl, quirks, apiKey: await apiKeyOf(home, provider) };
+  return { format, baseUrl, quirks, apiKey: await apiKeyOf(home, provider) };
 }
 
 /** Lists the models, and tells which base URL served them, since it may need `/v1` added or taken off. */

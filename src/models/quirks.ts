@@ -11,15 +11,13 @@ import type { Quirks } from "../protocol/quirks.ts";
 const TABLE: [RegExp, Quirks][] = [
   [/^openai:/, { max_tokens_field: "max_completion_tokens" }],
   [/^groq:/, { max_tokens_field: "max_completion_tokens" }],
-  [/stral|mixtral/, { short_ids: true, alternate_roles: true }],
+  [/stral|xtral/, { short_ids: true, alternate_roles: true }],
   [/^mistral:/, { omit: ["stream_options"], replay_reasoning: "never" }],
   [/gemma/, { alternate_roles: true }],
   [/^deepseek:|:kimi-/, { replay_reasoning: "always" }],
   [/^openrouter:anthropic\//, { body: { cache_control: { type: "ephemeral" } } }],
   [/claude-(3|\w+-4(-[015]\b|-\d{8}|$))|gemini-2/, { thinking: "budget" }],
   [/^ollama:(?!gpt-oss)/, { thinking: "switch" }],
-  // A small machine can take this long to read a large prompt.
-  [/^(ollama|llama\.cpp|lmstudio):/, { first_byte_timeout: 1800, idle_timeout: 1800 }],
 ];
 
 function userQuirks(pattern: string, given: unknown): Quirks {

@@ -3,16 +3,13 @@
 import * as v from "valibot";
 import { type Endpoint, httpError } from "../core/providers/errors.ts";
 import { formatOf } from "../core/providers/formats/mod.ts";
-import { exchange } from "../core/providers/transport.ts";
+import { fetchText } from "../core/providers/transport.ts";
 import type { WireFormat } from "../protocol/model.ts";
-import type { Quirks } from "../protocol/quirks.ts";
+
 import { parseJsonOr } from "../text/json.ts";
 import type { ModelInfo } from "./cache.ts";
 
-export type Server = Endpoint & { format: WireFormat; quirks?: Quirks };
-
-const MAX_LIST_CHARS = 32 * 1024 * 1024;
-const PATIENCE = { first_byte_timeout: 20, idle_timeout: 20 };
+export type Server = Endpoint & { format: WireFormat };
 
 /** Throws a `ModelError` unless the answer fits `schema`. */
 export async function askJson<T>(
@@ -20,10 +17,7 @@ export async function askJson<T>(
   request: { path: string; body?: string; signal?: AbortSignal },
   schema: v.GenericSchema<unknown, T>,
 ): Promise<T> {
-  const decoder = new TextDecoder(), headers = formatOf(server).headers(server.apiKey);
-  let text = "";
-  const onBytes = (bytes: Uint8Array) => (text += decoder.decode(bytes, { stream: true })).length > MAX_LIST_CHARS;
-  await exchange({ ...server, quirks: { ...server.quirks, ...PATIENCE } }, { ...request, headers, onBytes });
+  const text = await fetchText(server, { ...request, headers: formatOf(server).headers(server.apiKey) });
   const parsed = v.safeParse(schema, parseJsonOr(text, undefined));
   if (!parsed.success) throw httpError(server, 200, text.slice(0, 4096));
   return parsed.output;
@@ -35,6 +29,7 @@ const size = maybe(v.pipe(v.number(), v.integer(), v.minValue(1))), words = mayb
 
 const listed = v.array(v.object({
   id: v.string(),
+  owned_by: maybe(v.string()),
   // OpenRouter, Groq, Mistral, vLLM, Anthropic and llama.cpp each have a name for the window.
   context_length: size,
   context_window: size,
@@ -46,15 +41,29 @@ const listed = v.array(v.object({
   architecture: maybe(v.object({ input_modalities: words })),
 }));
 
+/** llama.cpp drops the tools without a word if the model's template has no place for them. */
+async function llamaCppModel(server: Server, signal?: AbortSignal): Promise<Partial<ModelInfo>> {
+  const flag = maybe(v.boolean()), root = { ...server, baseUrl: server.baseUrl.replace(/\/v1$/, "") };
+  const props = v.object({
+    chat_template_caps: maybe(v.object({ supports_tools: flag })),
+    modalities: maybe(v.object({ vision: flag })),
+  });
+  const answer = await askJson(root, { path: "/props", signal }, props).catch(() => null);
+  return { tools: answer?.chat_template_caps?.supports_tools, vision: answer?.modalities?.vision };
+}
+
 async function openAiStyle(server: Server, signal?: AbortSignal): Promise<ModelInfo[]> {
   const isAnthropic = server.format === "anthropic", path = isAnthropic ? "/models?limit=1000" : "/models";
   const answer = await askJson(server, { path, signal }, v.union([listed, v.object({ data: v.nullable(listed) })]));
-  return (Array.isArray(answer) ? answer : answer.data ?? []).map((model) => ({
+  const models = Array.isArray(answer) ? answer : answer.data ?? [];
+  const loaded = models.length === 1 && models[0]!.owned_by === "llamacpp" ? await llamaCppModel(server, signal) : {};
+  return models.map((model) => ({
     id: model.id,
     window: model.meta?.n_ctx ?? model.max_model_len ?? model.max_input_tokens ?? model.context_length ??
       model.context_window ?? model.max_context_length,
     maxOutput: isAnthropic ? model.max_tokens : undefined,
     vision: model.architecture?.input_modalities?.includes("image"),
+    ...loaded,
   }));
 }
 

@@ -10,6 +10,12 @@ export const USUAL_WINDOW = 128_000;
 /** Ollama allocates memory for all of the window that it is asked for. */
 const OLLAMA_WINDOW = 32_768;
 
+/** A small machine can take this long to read a large prompt, and its server may say hello first. */
+const PATIENCE: Quirks = { first_byte_timeout: 1800, idle_timeout: 1800 };
+
+const isNear = (baseUrl: string) =>
+  /^(localhost|\[::1\]|(127|10|192\.168)\.[\d.]+|.*\.local)$/.test(new URL(baseUrl).hostname);
+
 function listedQuirks({ vision, tools, maxOutput }: Partial<ModelInfo> = {}): Quirks {
   return {
     ...vision === false && { vision },
@@ -21,7 +27,9 @@ function listedQuirks({ vision, tools, maxOutput }: Partial<ModelInfo> = {}): Qu
 /** Everything about one of a provider's models that is known without a request. */
 export async function targetFor(config: Config, provider: Provider, model: string): Promise<ModelTarget> {
   const { home, settings } = config, { name, format, baseUrl, preset } = provider;
-  const info = findModel(cachedModels(home, provider)?.models, model);
+  const models = cachedModels(home, provider)?.models;
+  // llama.cpp serves its one model under any name.
+  const info = findModel(models, model) ?? (name === "llama.cpp" && models?.length === 1 ? models[0] : undefined);
   const window = info?.window ?? preset?.window ?? USUAL_WINDOW;
   return {
     provider: name,
@@ -33,6 +41,9 @@ export async function targetFor(config: Config, provider: Provider, model: strin
     maxTokens: settings.max_tokens,
     temperature: settings.temperature,
     effort: settings.effort,
-    quirks: quirksFor({ provider: name, vendor: preset?.name, model }, listedQuirks(info), settings),
+    quirks: quirksFor({ provider: name, vendor: preset?.name, model }, {
+      ...(preset?.local || isNear(baseUrl)) && PATIENCE,
+      ...listedQuirks(info),
+    }, settings),
   };
 }

@@ -3,7 +3,7 @@
  * and `core/providers/adapt.ts` adds what a server's refusals teach.
  */
 export interface Quirks {
-  /** Fields of the request to leave out. */
+  /** Optional fields of the request to leave out, such as `temperature` or `reasoning.summary`. */
   omit?: string[];
   /** Fields to add to the request, or to merge into its own. */
   body?: Record<string, unknown>;

@@ -2,9 +2,9 @@
 
 import type { ModelTarget } from "../../protocol/model.ts";
 import type { Quirks } from "../../protocol/quirks.ts";
-import type { Context } from "../../protocol/transcript.ts";
+import type { Context, Message } from "../../protocol/transcript.ts";
 import { otherBaseUrl } from "./address.ts";
-import type { ModelError } from "./errors.ts";
+
 import { optionalFields } from "./request_body.ts";
 
 export interface Lesson {
@@ -13,36 +13,48 @@ export interface Lesson {
   notice?: string;
 }
 
-const NO_IMAGES = /image|vision|multi-?modal|mmproj|content.{0,20}(must be|should be|expected) a (valid )?string/i;
+const NO_IMAGES = /\bimage|\bvision|multi-?modal|mmproj|content.{0,20}(must be|should be|expected) a (valid )?string/i;
 const NO_TOOLS =
   /(does not|doesn't) support tools|tools?( use| calling)? (is|are) not supported|that support tool use|--jinja|--enable-auto-tool-choice/i;
 const ALTERNATE = /must alternate|unexpected role 'user' after|last role user or tool/i;
 const OUTPUT_LIMIT =
   /max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|max_tokens.{0,40}(?:less than or equal to `?|\[1, )(\d+)/;
 
+const NO_EFFORT = /reasoning[_ .]?effort|['"]reasoning['"]|support (thinking|reasoning)/i;
+
 /** Fields that a request can do without, and the words that a refusal has for each. */
 const OPTIONAL: [field: string, named: RegExp, setting?: "temperature" | "effort"][] = [
   ["stream_options", /stream_options/],
   ["cache_control", /cache_control/],
   ["include", /encrypted[_ ]content is not supported|['"]include['"]/i],
-  ["store", /\bstore\b/],
+  ["store", /['"]store['"]|store: extra|argument supplied: store/i],
   ["temperature", /temperature/i, "temperature"],
-  ["reasoning_effort", /reasoning[_ ]effort/i, "effort"],
-  ["reasoning", /reasoning\.(effort|summary)|['"]reasoning['"]/, "effort"],
+  ["reasoning_effort", NO_EFFORT, "effort"],
+  // Only verified organisations may have summaries.
+  ["reasoning.summary", /reasoning[. ]summar/],
+  ["reasoning", NO_EFFORT, "effort"],
   ["output_config", /output_config|effort/, "effort"],
   ["thinking", /thinking/, "effort"],
+  ["generationConfig.thinkingConfig", /thinking/i, "effort"],
   ["think", /support thinking|think value/, "effort"],
 ];
+
+export const blindNotice = (model: string) =>
+  `${model} cannot see images, so they are left out. To use them, choose a model with vision.`;
+
+export const hasImages = (message: Message) => message.role !== "assistant" && Boolean(message.images?.length);
 
 function* lessons(said: string, target: ModelTarget, context: Context): Generator<Lesson> {
   const { model, format, quirks = {} } = target;
   const omit = (field: string) => ({ omit: [...new Set([...quirks.omit ?? [], field])] });
-  const sent = optionalFields(target), isSent = (field: string) => sent[field] !== undefined;
+  const sent = optionalFields(target), isSent = (field: string) => sent[field.split(".")[0]!] !== undefined;
 
   const limit = OUTPUT_LIMIT.exec(said)?.slice(1).find(Boolean);
   if (limit) yield { quirks: { max_output: Number(limit) } };
-  if (/max_(completion_)?tokens['"]? is too large/.test(said) && format === "chat") {
-    yield { quirks: omit(quirks.max_tokens_field ?? "max_tokens") };
+  // vLLM counts the cap against the window, and without one it allows what is left.
+  const capField = quirks.max_tokens_field ?? "max_tokens";
+  if (/tokens['"]? is too large|in the completion\)/.test(said) && format === "chat" && isSent(capField)) {
+    yield { quirks: omit(capField) };
   } else if (/max_completion_tokens/.test(said) && format === "chat") {
     if (isSent("max_tokens")) yield { quirks: { max_tokens_field: "max_completion_tokens" } };
     else if (isSent("max_completion_tokens")) yield { quirks: { max_tokens_field: "max_tokens" } };
@@ -58,10 +70,8 @@ function* lessons(said: string, target: ModelTarget, context: Context): Generato
     const notice = `${model} has no tool calling on this server, so its tools are described in the prompt instead.`;
     yield { quirks: { native_tools: false }, notice };
   }
-  if (NO_IMAGES.test(said) && context.messages.some((message) => "images" in message && message.images?.length)) {
-    const notice = `${model} cannot see the images in this conversation, so they are left out. ` +
-      "To use images, choose a model with vision.";
-    yield { quirks: { vision: false }, notice };
+  if (NO_IMAGES.test(said) && context.messages.some(hasImages)) {
+    yield { quirks: { vision: false }, notice: blindNotice(model) };
   }
   if (/adaptive thinking is not supported|thinking[_ ]level is not supported|tag 'adaptive'/i.test(said)) {
     yield { quirks: { thinking: "budget" } };
@@ -75,12 +85,11 @@ function* lessons(said: string, target: ModelTarget, context: Context): Generato
   }
 }
 
-/** What to change after a refusal, if anything is left to try. */
-export function lessonFrom(error: ModelError, target: ModelTarget, context: Context): Lesson | undefined {
+/** What to change after a server has `said` why it refuses, if anything is left to try. */
+export function lessonFrom(said: string, target: ModelTarget, context: Context): Lesson | undefined {
   const known: Record<string, unknown> = { ...target.quirks };
   const isNew = ([name, value]: [string, unknown]) => JSON.stringify(known[name]) !== JSON.stringify(value);
-  if (error.fault === "key" || error.fault === "rate-limit" || error.fault === "quota") return undefined;
-  return lessons(error.said, target, context).find(({ quirks }) => Object.entries(quirks).some(isNew));
+  return lessons(said, target, context).find(({ quirks }) => Object.entries(quirks).some(isNew));
 }
 
 /** What to try on the same host if the API is not where it was said to be. Most of OpenAI's imitators lack Responses. */

@@ -5,45 +5,20 @@ import { textTokens } from "../../protocol/tokens.ts";
 import type { AssistantMessage, Context } from "../../protocol/transcript.ts";
 import { isRecord, parseJsonOr } from "../../text/json.ts";
 import { Draft } from "./draft.ts";
-import { ModelError, streamError } from "./errors.ts";
+import { ModelError } from "./errors.ts";
 import { formatOf } from "./formats/mod.ts";
-import { framer } from "./framing.ts";
+
 import type { KeptReplay } from "./history.ts";
 import type { ReplyOptions } from "./mod.ts";
+import { replyReader } from "./reply_reader.ts";
 import type { RequestBody } from "./request_body.ts";
 import { exchange } from "./transport.ts";
 
-/** Makes the function that reads a response's bytes into `draft`. It returns true at `[DONE]`. */
-export function replyReader(target: ModelTarget, draft: Draft) {
-  const read = formatOf(target).reader(draft);
-  let isDone = false, garbled = false;
-  const frames = framer((value) => {
-    if (value === "[DONE]") isDone = true;
-    else if (typeof value === "string") garbled ||= value.startsWith("{");
-    if (!isRecord(value)) return;
-    const error = value.error ?? (isRecord(value.response) ? value.response.error : undefined);
-    if (error || value.type === "error" || value.object === "error") throw streamError(target, error ?? value);
-    try {
-      read(value);
-    } catch {
-      garbled = true;
-    }
-  });
-  return {
-    feed: (bytes: Uint8Array) => (frames.feed(bytes), isDone),
-    end(): void {
-      frames.end();
-      // A lost piece could be part of a file's new content, so the rest is worth nothing.
-      const fault = garbled ? "sent a reply that cannot be read" : !draft.finish && "ended its reply before finishing";
-      if (fault) throw new ModelError("server", `${new URL(target.baseUrl).host} ${fault}.`);
-    },
-  };
-}
-
 /** Groq checks calls itself and answers a bad one with a 400. As a malformed call, the model gets to mend it. */
 function takeFailedCall(error: unknown, draft: Draft): void {
-  if (!(error instanceof ModelError) || !error.said.includes("tool_use_failed")) throw error;
-  const body = parseJsonOr(error.said, null), details = isRecord(body) && isRecord(body.error) ? body.error : body;
+  if (!(error instanceof ModelError) || !error.refusal?.said.includes("tool_use_failed")) throw error;
+  const body = parseJsonOr(error.refusal.body, null),
+    details = isRecord(body) && isRecord(body.error) ? body.error : body;
   const { message, failed_generation: written = "" } = isRecord(details) ? details : {} as Record<string, unknown>;
   const name = /(?:<function=|"name":\s*")([\w-]+)/.exec(String(written))?.[1] ?? "unknown";
   draft.calls = [{ name, args: `The server refused this call (${message}): ${written}` }];
@@ -76,6 +51,7 @@ export async function attempt(
       headers: format.headers(target.apiKey),
       body: body.extend(context.messages),
       signal,
+      isWhole: () => draft.finish !== undefined,
       onBytes(bytes) {
         const isDone = reader.feed(bytes);
         flush();
@@ -96,7 +72,8 @@ export async function attempt(
   body.tokens = draft.usage.promptTokens || body.tokens;
   const usage = {
     promptTokens: body.tokens,
-    completionTokens: draft.usage.completionTokens || textTokens(reasoning + text + calls.map(({ args }) => args)),
+    completionTokens: draft.usage.completionTokens ||
+      textTokens(reasoning + text + calls.map(({ args }) => args).join("")),
     cachedTokens: draft.usage.cachedTokens ?? 0,
     cacheWriteTokens: draft.usage.cacheWriteTokens ?? 0,
   };

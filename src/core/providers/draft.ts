@@ -1,6 +1,6 @@
 import type { ReplyEvent } from "../../protocol/core.ts";
 import type { ToolCall, ToolSpec, Usage } from "../../protocol/transcript.ts";
-import { parseJsonOr } from "../../text/json.ts";
+
 import { inlineTags } from "./inline_tags.ts";
 import { newCallId, wireName } from "./names.ts";
 import { recoverCalls } from "./text_calls.ts";
@@ -63,8 +63,8 @@ export class Draft<Replay = unknown> {
       const id = newCallId();
       const call = { id, wireId: wireId && !seen.has(wireId) ? wireId : id, name: names.get(name) ?? name };
       seen.add(call.wireId);
-      const isLast = i === all.length - 1;
-      if (this.finish !== "stop" && isLast && parseJsonOr(args, null) === null) return { ...call, args, cutOff: true };
+      // Its arguments may even parse, since some servers close the braces themselves.
+      if (this.finish !== "stop" && i === all.length - 1) return { ...call, args, cutOff: true };
       return { ...call, args: /^\s*(null\s*)?$/.test(args) ? "{}" : args };
     });
   }

@@ -5,7 +5,7 @@ import { isRecord, parseJsonOr } from "../../text/json.ts";
 import { oneLine } from "../../text/printable.ts";
 import { requestedWait } from "./waits.ts";
 
-export type Endpoint = Pick<ModelTarget, "provider" | "baseUrl" | "apiKey"> & { model?: string };
+export type Endpoint = Pick<ModelTarget, "baseUrl" | "apiKey" | "quirks"> & { model?: string };
 
 const KINDS = {
   key: "refused",
@@ -27,11 +27,19 @@ const KINDS = {
 } satisfies Record<string, ModelFailure["kind"]>;
 export type Fault = keyof typeof KINDS;
 
+/** What the server said, without any key. */
+interface Refusal {
+  /** Its message and codes. Not the whole body, which may quote the conversation. */
+  said: string;
+  body: string;
+  /** The seconds that it asked to be left alone. */
+  wait?: number;
+}
+
 export class ModelError extends Error {
   readonly failure: ModelFailure;
 
-  /** `said` is the server's own text. `wait` is how many seconds it asked for. */
-  constructor(readonly fault: Fault, message: string, readonly said = "", readonly wait?: number) {
+  constructor(readonly fault: Fault, message: string, readonly refusal?: Refusal) {
     super(message);
     this.failure = { kind: KINDS[fault], message };
   }
@@ -42,13 +50,16 @@ const OVERFLOW =
 const WRONG_KEY =
   /api[_ ]key[_ ](is )?(not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key|authentication_error/i;
 const NO_MODEL =
-  /model[^.]{0,120}(not[_ ]found|not exist|not a valid|decommissioned|deprecated)|(unknown|invalid|no such)[_ ]model\b|"model: |models\/\S+ is not found|not a valid model/i;
+  /model.{0,120}(not[_ ]found|not exist|not a valid|decommissioned|deprecated)|(unknown|invalid|no such)[_ ]model\b|not a valid model|no endpoints found/i;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is too low/i;
 
-export function withoutKey(text: string, { apiKey }: Endpoint): string {
+function withoutKey(text: string, { apiKey = "", quirks }: Endpoint): string {
   // A short key is a placeholder such as "ollama" or "x", and hiding that would garble the text.
-  const hidden = apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, "[key]") : text;
-  return hidden.replace(/\b(sk-|gsk_|AIza)[\w*-]{8,}/g, "[key]");
+  const keys = [apiKey, ...Object.values(quirks?.headers ?? {})].filter((key) => key.length >= 8);
+  return keys.reduce((rest, key) => rest.replaceAll(key, "[key]"), text).replace(
+    /\b(sk-|gsk_|AIza)[\w*-]{8,}/g,
+    "[key]",
+  );
 }
 
 /** The message in any of the shapes that errors take. */
@@ -70,36 +81,40 @@ function summary(body: string): string {
 
 const isWebPage = (body: string) => body.trimStart().startsWith("<");
 
-function faultOf(status: number, body: string): Fault {
-  if (status === 402 || NO_CREDIT.test(body)) return "quota";
+function faultOf(status: number, said: string, isPage: boolean): Fault {
+  if (status === 402 || NO_CREDIT.test(said)) return "quota";
   if (status === 429) return "rate-limit";
-  if (status === 401 || WRONG_KEY.test(body)) return "key";
-  if (status === 413 || OVERFLOW.test(body)) return "overflow";
+  if (status === 401 || WRONG_KEY.test(said)) return "key";
+  if (status === 413 || OVERFLOW.test(said)) return "overflow";
+  // LM Studio answers a wrong path with a 200.
+  if (status === 501 || /^Unexpected endpoint/.test(said)) return "url";
   if (status >= 500 || status === 408 || status === 409) return "server";
-  if (status < 400 || isWebPage(body)) return "url";
-  if (NO_MODEL.test(body)) return "model";
+  if (status < 400 || isPage) return "url";
+  if (NO_MODEL.test(said)) return "model";
   if (status === 403) return "key";
   return status === 404 || status === 405 ? "url" : "request";
 }
 
-export function httpError(endpoint: Endpoint, status: number, body: string, headers = new Headers()): ModelError {
+export function httpError(endpoint: Endpoint, status: number, raw: string, headers = new Headers()): ModelError {
   const { baseUrl, model, apiKey } = endpoint, { host } = new URL(baseUrl);
-  const said = withoutKey(body, endpoint), fault = faultOf(status, said);
-  const moved = status >= 300 && status < 400 && headers.get("location");
-  const text = oneLine(moved ? withoutKey(`moved to ${moved}`, endpoint) : summary(said), 400).replace(/\.$/, "");
+  const body = withoutKey(raw, endpoint), gist = summary(body).slice(0, 2000);
+  const codes = body.match(/(?<="(code|type|param|reason)":\s?")[\w.]+/g) ?? [];
+  const said = [gist, ...codes.slice(0, 8)].join(" "), fault = faultOf(status, said, isWebPage(body));
+  const location = status >= 300 && status < 400 && headers.get("location")?.split("?")[0];
+  const text = oneLine(location ? withoutKey(`moved to ${location}`, endpoint) : gist, 400).replace(/\.$/, "");
   const detail = `(HTTP ${status}${text && `: ${text}`})`;
   const messages: Partial<Record<Fault, string>> = {
     key: `${host} ${apiKey ? "refused the API key" : "needs an API key"} ${detail}. ` +
       "Check the key, or set one with `hubble provider add`.",
     url: `Wrong URL: there is no model API at ${baseUrl.split("?")[0]} ${detail}. Check the base URL; most end in /v1.`,
-    model: `${host} has no model "${model}" ${detail}. \`hubble models\` lists the ones it has.`,
+    model: `${host} has no model "${model ?? ""}" ${detail}. \`hubble models\` lists the ones it has.`,
     overflow: `The conversation is too long for ${model} ${detail}.`,
     quota: `The account at ${host} is out of credit ${detail}. Add credit, or choose another provider.`,
     "rate-limit": `${host} is limiting the rate of requests ${detail}.`,
     server: `${host} failed ${detail}.`,
   };
   const message = messages[fault] ?? `${host} refused the request ${detail}.`;
-  return new ModelError(fault, message, said, requestedWait(status, headers, said));
+  return new ModelError(fault, message, { said, body, wait: requestedWait(status, headers, body) });
 }
 
 /** An error that came inside a 200 is classed as the status that it stands for. */

@@ -43,6 +43,8 @@ export interface Format<Event = unknown, Replay = unknown> {
   inlineTags?: true;
   /** Replay data is signed over all that came before it, so it is void once that changes. */
   signsHistory?: true;
+  /** For a server that would drop an image without a word. Undefined if it does not say. */
+  hasVision?(target: ModelTarget, signal: AbortSignal): Promise<boolean | undefined>;
   path(target: ModelTarget): string;
   headers(apiKey: string | undefined): Record<string, string>;
   /** The fields that come before the history, and the first items of its list. */

@@ -19,7 +19,10 @@ function merged(base: object, extra: Record<string, unknown>): Record<string, un
 /** The fields that follow the history, with the quirks applied. */
 export function optionalFields(target: ModelTarget, room = LEAST_ROOM): Record<string, unknown> {
   const fields = merged(formatOf(target).options(target, room), target.quirks?.body ?? {});
-  for (const field of target.quirks?.omit ?? []) delete fields[field];
+  for (const field of target.quirks?.omit ?? []) {
+    const [outer = "", inner] = field.split(".");
+    fields[outer] = inner && isRecord(fields[outer]) ? { ...fields[outer], [inner]: undefined } : undefined;
+  }
   return fields;
 }
 

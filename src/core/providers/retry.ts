@@ -18,20 +18,16 @@ const LONGEST_WAIT = 90;
  * A server that never answered is wrong or not running; one that did may be restarting.
  */
 export function retryDelay(error: ModelError, failures: number, hasAnswered: boolean, retries = RETRIES): number {
-  const { fault, message, wait } = error;
+  const { fault, message } = error, wait = error.refusal?.wait;
   const most = fault === "connection" && !hasAnswered ? 0 : MOST_RETRIES[fault] ?? 0, allowed = Math.min(retries, most);
   if (failures >= allowed) {
-    throw allowed
-      ? new ModelError(fault, `${message} Gave up after ${failures + 1} attempts.`, error.said, wait)
-      : error;
+    throw allowed ? new ModelError(fault, `${message} Gave up after ${failures + 1} attempts.`) : error;
   }
   if (wait !== undefined && wait > LONGEST_WAIT) {
     const time = new Date(Date.now() + wait * 1000).toTimeString().slice(0, 5);
     throw new ModelError(
       fault,
       `${message} It asks for a wait of ${duration(wait)}: try again at ${time}.`,
-      error.said,
-      wait,
     );
   }
   return wait ?? (fault === "empty" ? 0 : Math.min(30, 0.5 * 2 ** failures) * (0.75 + Math.random() / 4));

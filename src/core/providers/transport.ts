@@ -1,6 +1,5 @@
 // One HTTP exchange with a model's server, under three timeouts: to connect, for the first byte, and between bytes.
 
-import type { Quirks } from "../../protocol/quirks.ts";
 import { addressOf, urlOf } from "./address.ts";
 import { type Endpoint, httpError, ModelError, networkError } from "./errors.ts";
 import { duration } from "./waits.ts";
@@ -13,10 +12,15 @@ export interface Exchange {
   signal?: AbortSignal;
   /** Takes each chunk of a successful response. True means that nothing more is needed. */
   onBytes(bytes: Uint8Array): boolean | void;
+  /** Whether what has come would do. A connection that then breaks or falls silent is no failure. */
+  isWhole?(): boolean;
 }
 
-const TIMEOUTS = { connect_timeout: 10, first_byte_timeout: 600, idle_timeout: 300 };
+const TIMEOUTS = { connect_timeout: 10, first_byte_timeout: 900, idle_timeout: 300 };
+/** Seconds to wait for the token counts, which may follow a finished reply. */
+const LINGER = 3;
 const MAX_ERROR_CHARS = 64 * 1024;
+const MAX_TEXT_CHARS = 32 * 1024 * 1024;
 
 /**
  * `fetch` does not tell when it has connected, so a silent server is probed: directly, which a busy one still accepts,
@@ -34,8 +38,8 @@ async function isReachable(baseUrl: string, seconds: number): Promise<boolean> {
 }
 
 /** Throws a `ModelError`, or the signal's reason. */
-export async function exchange(endpoint: Endpoint & { quirks?: Quirks }, request: Exchange): Promise<void> {
-  const { path, body, signal, onBytes } = request, { baseUrl, quirks } = endpoint;
+export async function exchange(endpoint: Endpoint, request: Exchange): Promise<void> {
+  const { path, body, signal, onBytes, isWhole } = request, { baseUrl, quirks } = endpoint;
   const limits = { ...TIMEOUTS, ...quirks }, { host } = new URL(baseUrl);
   signal?.throwIfAborted();
   const stop = new AbortController(), cancel = () => stop.abort(signal!.reason);
@@ -47,7 +51,7 @@ export async function exchange(endpoint: Endpoint & { quirks?: Quirks }, request
     timer = setTimeout(() => {
       const remedy = `If it is just slow, raise ${name} in model_quirks.`;
       stop.abort(new ModelError("timeout", `${host} sent nothing for ${duration(limits[name])}. ${remedy}`));
-    }, limits[name] * 1000);
+    }, (isWhole?.() ? LINGER : limits[name]) * 1000);
   };
   const connecting = setTimeout(async () => {
     if (await isReachable(baseUrl, limits.connect_timeout / 2) || hasAnswered) return;
@@ -75,18 +79,18 @@ export async function exchange(endpoint: Endpoint & { quirks?: Quirks }, request
     for (let isFirst = true; reader; isFirst = false) {
       const { value } = await reader.read().catch(failed);
       if (!value) break;
-      allow("idle_timeout");
       if (isFirst) isError ||= /^\s*</.test(String.fromCharCode(...value.subarray(0, 16)));
       if (isError) errorText += new TextDecoder().decode(value);
       if (isError ? errorText.length > MAX_ERROR_CHARS : onBytes(value)) {
         letGo(reader);
         break;
       }
+      allow("idle_timeout");
     }
     if (isError) throw httpError(endpoint, response.status, errorText.slice(0, MAX_ERROR_CHARS), response.headers);
   } catch (error) {
     stop.abort();
-    throw error;
+    if (signal?.aborted || !isWhole?.() || (error instanceof ModelError && error.refusal)) throw error;
   } finally {
     clearTimeout(timer);
     clearTimeout(connecting);
@@ -99,4 +103,13 @@ function letGo(reader: ReadableStreamDefaultReader): void {
   const drop = () => reader.cancel().catch(() => {});
   const timer = setTimeout(drop, 200);
   reader.read().then(drop, drop).finally(() => clearTimeout(timer));
+}
+
+/** The text of a small response that a server should have at hand. */
+export async function fetchText(endpoint: Endpoint, request: Omit<Exchange, "onBytes">): Promise<string> {
+  const decoder = new TextDecoder(), quirks = { ...endpoint.quirks, first_byte_timeout: 20, idle_timeout: 20 };
+  let text = "";
+  const onBytes = (bytes: Uint8Array) => (text += decoder.decode(bytes, { stream: true })).length > MAX_TEXT_CHARS;
+  await exchange({ ...endpoint, quirks }, { ...request, onBytes });
+  return text;
 }

@@ -3,6 +3,7 @@
 import type { ModelTarget } from "../../../protocol/model.ts";
 import { argsText } from "../draft.ts";
 import { bearer, type Format, outputCap } from "../format.ts";
+import { fetchText } from "../transport.ts";
 import { functionTools } from "./chat.ts";
 
 interface OllamaMessage {
@@ -35,6 +36,19 @@ export const ollama: Format<Chunk, true> = {
   inlineTags: true,
   path: () => "/api/chat",
   headers: bearer,
+
+  async hasVision(target, signal) {
+    const request = {
+      path: "/api/show",
+      headers: bearer(target.apiKey),
+      body: JSON.stringify({ model: target.model }),
+      signal,
+    };
+    // If this fails so will the request itself, with a better message.
+    return await fetchText(target, request).then((text) => JSON.parse(text).capabilities?.includes("vision")).catch(
+      () => undefined,
+    );
+  },
 
   open: ({ system, tools }, { model }) => ({
     fields: { model, tools: functionTools(tools) },

@@ -8,11 +8,14 @@ import { type AssistantTurn, bearer, dataUrl, type Format, outputCap } from "../
 type InputItem = OpenAI.Responses.ResponseInputItem;
 type OutputItem = OpenAI.Responses.ResponseOutputItem;
 
-/** The items of a reply in their order. A message is a length of the reply's text, and a call stands for the next one. */
+/**
+ * The items of a reply in their order, with their ids, which tie a reasoning item to what it led to. A message is a
+ * length of the reply's text, and a call stands for the next one.
+ */
 type Item =
   | OpenAI.Responses.ResponseReasoningItem
-  | { type: "message"; length: number; phase?: OpenAI.Responses.ResponseOutputMessage["phase"] }
-  | { type: "function_call" };
+  | { type: "message"; id: string; length: number; phase?: OpenAI.Responses.ResponseOutputMessage["phase"] }
+  | { type: "function_call"; id?: string };
 
 const withImages = (text: string, images: Image[]) =>
   images.length
@@ -23,21 +26,29 @@ const withImages = (text: string, images: Image[]) =>
     : text;
 
 function assistantItems({ text, calls, replay = [] }: AssistantTurn<Item[]>): InputItem[] {
-  const uses = calls.map(({ id, name, args }): InputItem => ({
-    type: "function_call",
-    call_id: id,
-    name,
-    arguments: args,
-  }));
+  const uses = calls.map((
+    { id, name, args },
+  ) => ({ type: "function_call", call_id: id, name, arguments: args } as const));
+  const hasReasoning = replay.some(({ type }) => type === "reasoning");
   let at = 0;
-  const message = ({ length, phase }: Omit<Item & { type: "message" }, "type">): InputItem[] => {
-    const content = text.slice(at, at += length);
-    return content ? [{ type: "message", role: "assistant", content, phase }] : [];
-  };
-  const items = replay.flatMap((item) =>
-    item.type === "message" ? message(item) : item.type === "function_call" ? uses.splice(0, 1) : [item]
-  );
-  return [...items, ...message({ length: Infinity }), ...uses];
+  const items = replay.flatMap((item): InputItem[] => {
+    if (item.type === "reasoning") return [item];
+    if (item.type === "function_call") {
+      return uses.splice(0, 1).map((use) => hasReasoning ? { ...use, id: item.id } : use);
+    }
+    const { type, id, length, phase } = item, part = text.slice(at, at += length);
+    if (!hasReasoning) return part ? [{ type, role: "assistant", content: part, phase }] : [];
+    return [{
+      type,
+      id,
+      role: "assistant",
+      status: "completed",
+      phase,
+      content: [{ type: "output_text", text: part, annotations: [] }],
+    }];
+  });
+  const rest = text.slice(at);
+  return [...items, ...rest ? [{ type: "message", role: "assistant", content: rest } as const] : [], ...uses];
 }
 
 function reader(draft: Draft<Item[]>) {
@@ -50,11 +61,11 @@ function reader(draft: Draft<Item[]>) {
     if (item.type === "function_call") {
       openCall = undefined;
       draft.calls.push({ wireId: item.call_id, name: item.name, args: argsText(item.arguments) });
-      items.push({ type: item.type });
+      items.push({ type: item.type, id: item.id });
     } else if (item.type === "message") {
       const text = item.content.map((part) => part.type === "refusal" ? part.refusal : part.text).join("");
       draft.addText(text.slice(streamed.text));
-      items.push({ type: item.type, length: text.length, phase: item.phase ?? undefined });
+      items.push({ type: item.type, id: item.id, length: text.length, phase: item.phase ?? undefined });
       streamed.text = Math.max(0, streamed.text - text.length);
     } else if (item.type === "reasoning") {
       const { type, id, summary = [], content, encrypted_content } = item;
@@ -70,6 +81,8 @@ function reader(draft: Draft<Item[]>) {
   function finish({ output = [], status, incomplete_details, usage }: OpenAI.Responses.Response): void {
     if (!items.length) output.forEach(finishItem);
     if (openCall) draft.calls.push(openCall);
+    // Reasoning that led to nothing is refused.
+    while (items.at(-1)?.type === "reasoning") items.pop();
     const isWhole = status !== "incomplete";
     draft.finish = isWhole ? "stop" : incomplete_details?.reason === "content_filter" ? "filtered" : "length";
     draft.usage = {
