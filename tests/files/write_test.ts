@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { fileOperations } from "../../src/core/files/mod.ts";
+import { editFileTool } from "../../src/tools/edit_file.ts";
+import { readFileTool } from "../../src/tools/read_file.ts";
+import { writeFileTool } from "../../src/tools/write_file.ts";
 import { call } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
@@ -83,4 +87,27 @@ test("mode bits, owner, symlinks and hard links survive", ["posix"], async () =>
   assert.deepEqual(identity(), before);
   assert.equal(fs.readlinkSync(box.path("link")), "target");
   assert.deepEqual(fs.readdirSync(box.work).sort(), ["first", "left", "link", "right", "script", "second", "target"]);
+});
+
+test("a read still counts in a continued session", async () => {
+  using box = scratch({ "a": "old\n" });
+  await box.play([read("a")]);
+  await box.play([write("a", "new\n")], [...EDITING, "--continue"]);
+  assert.equal(box.read("a"), "new\n");
+});
+
+test("a preview shows the change and makes none, and what changes while the user looks is not overwritten", async () => {
+  using box = scratch({ "a": "old\n" });
+  const context = { policy: { workspace: box.work }, files: fileOperations, sightings: new Map() };
+  const plan = (tool, args) => tool.validate(args).plan(context);
+  context.sightings.set(box.path("a"), (await plan(readFileTool, { path: "a" }).run()).sighting);
+  const editing = plan(editFileTool, { path: "a", old_string: "old", new_string: "new" });
+  const creating = plan(writeFileTool, { path: "b", content: "new\n" });
+  assert.deepEqual(await editing.preview(), { kind: "diff", path: "a", before: "old\n", after: "new\n" });
+  assert.deepEqual(await creating.preview(), { kind: "diff", path: "b", before: null, after: "new\n" });
+  assert.deepEqual([box.read("a"), box.exists("b")], ["old\n", false]);
+
+  for (const path of ["a", "b"]) box.write(path, "old, and the user's\n");
+  await assert.rejects(editing.run(), /has changed/);
+  await assert.rejects(creating.run(), /have not read/);
 });
