@@ -2,14 +2,7 @@
 // do: it cannot say whether every event so far has been delivered.
 
 import { dirname } from "node:path";
-
-const SYMBOLS = {
-  inotify_init1: { parameters: ["i32"], result: "i32" },
-  inotify_add_watch: { parameters: ["i32", "buffer", "u32"], result: "i32" },
-  statfs: { parameters: ["buffer", "buffer"], result: "i32" },
-  read: { parameters: ["i32", "buffer", "usize"], result: "isize" },
-  close: { parameters: ["i32"], result: "i32" },
-} as const;
+import { cPath, libc } from "./libc.ts";
 
 const NONBLOCK = 0x800, CLOEXEC = 0x80000;
 /** Every event that is a change: modify, attrib, close after writing, move, create and delete. */
@@ -19,22 +12,17 @@ const DONT_FOLLOW = 0x2000000, QUEUE_OVERFLOW = 0x4000;
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. A shared file system can change without this kernel knowing. */
 const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
 
-const encoder = new TextEncoder();
-
 export class Notifier implements Disposable {
-  readonly #libc = Deno.dlopen("libc.so.6", SYMBOLS);
-  readonly #fd = this.#libc.symbols.inotify_init1(NONBLOCK | CLOEXEC);
+  readonly #fd = libc().inotify_init1(NONBLOCK | CLOEXEC);
   readonly #folders = new Map<number, string>();
   readonly #localDevices = new Set<number>();
   /** False for good once a folder could not be watched, as at the system's limit on watches. */
   isComplete = this.#fd >= 0;
 
-  static readonly isAvailable = Deno.build.os === "linux";
-
   /** Call it before looking into the folder, so that no change falls between the two. */
   add(folder: string, device: number): void {
     if (!this.isComplete) return;
-    const { inotify_add_watch, statfs } = this.#libc.symbols, path = encoder.encode(`${folder}\0`);
+    const { inotify_add_watch, statfs } = libc(), path = cPath(folder);
     if (!this.#localDevices.has(device)) {
       const info = new Uint32Array(64);
       if (statfs(path, info) === 0 && LOCAL_FILE_SYSTEMS.includes(info[0]!)) this.#localDevices.add(device);
@@ -48,7 +36,7 @@ export class Notifier implements Disposable {
   take(): Set<string> | undefined {
     const changed = new Set<string>(), events = new Int32Array(4096);
     let isKnown = this.isComplete;
-    for (let bytes; (bytes = Number(this.#libc.symbols.read(this.#fd, events, BigInt(events.byteLength)))) > 0;) {
+    for (let bytes; (bytes = Number(libc().read(this.#fd, events, BigInt(events.byteLength)))) > 0;) {
       // An event is the watch's id, a mask, a cookie, the length of a name, and the name.
       for (let at = 0; at < bytes / 4; at += 4 + events[at + 3]! / 4) {
         if (events[at + 1]! & QUEUE_OVERFLOW) isKnown = false;
@@ -61,7 +49,6 @@ export class Notifier implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#libc.symbols.close(this.#fd);
-    this.#libc.close();
+    libc().close(this.#fd);
   }
 }

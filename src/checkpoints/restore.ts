@@ -30,8 +30,9 @@ function writeDraft(draft: string, state: State, bytes: Uint8Array | undefined, 
     const isFolder = lstatOrNull(join(dirname(draft), targetOf(state)))?.isDirectory;
     return Deno.symlinkSync(targetOf(state), draft, { type: isFolder ? "dir" : "file" });
   }
-  if (bytes) Deno.writeFileSync(draft, bytes, { createNew: true, mode: 0o600 });
-  else Deno.mkdirSync(draft);
+  if (kindOf(state) === "folder") Deno.mkdirSync(draft);
+  else if (bytes) Deno.writeFileSync(draft, bytes, { createNew: true, mode: 0o600 });
+  else throw new Error("its copy is missing or damaged");
   if (Deno.uid() === 0) Deno.chownSync(draft, owner.uid, owner.gid);
   if (HAS_MODES) Deno.chmodSync(draft, modeOf(state));
 }

@@ -1,6 +1,7 @@
 // Takes snapshots of one root, each at the cost of what has changed since the one before.
 
 import type { CheckpointStore } from "../store/checkpoints.ts";
+import { HAS_LIBC } from "./libc.ts";
 import { SMALL_TREE } from "./limits.ts";
 import { Notifier } from "./notifier.ts";
 import { hashOf, readFile } from "./state.ts";
@@ -16,7 +17,7 @@ export class Scanner implements Disposable {
   tooLarge?: string;
   #tree?: Tree;
   #notifier?: Notifier;
-  /** The tree since which the notifier has seen every change, and how many entries it then saved from a look. */
+  /** The tree since which the notifier has seen every change, and how many entries that scan still looked at. */
   #notified?: { tree: Tree; looked: number };
 
   constructor(private readonly store: CheckpointStore, private readonly root: string) {}
@@ -40,7 +41,7 @@ export class Scanner implements Disposable {
     // The `ignore` package takes 10 ms to load, which a run that only edits files need not pay.
     const { TooLarge, walkRoot } = await import("./walk.ts");
     const id = turnSoFar ?? this.store.snapshot(this.root), previous = id ? this.tree(id) : undefined;
-    if (Notifier.isAvailable && previous && previous.size > SMALL_TREE) this.#notifier ??= new Notifier();
+    if (HAS_LIBC && previous && previous.size > SMALL_TREE) this.#notifier ??= new Notifier();
     // A turn's first scan looks at everything, so whatever notices can miss is never carried into the next turn.
     const noticed = this.#notifier?.take(),
       changed = turnSoFar && this.#notified?.tree === previous ? noticed : undefined;
@@ -69,11 +70,11 @@ async function saveWalk(store: CheckpointStore, { unread, unfinished, tree }: Wa
     flush();
     const reads = [];
     for (let size = 0; unread.length && reads.length < BATCH_FILES && size < BATCH_BYTES;) {
-      const { path, info, states, index } = unread.pop()!;
+      const { path, info, states, index, oldState } = unread.pop()!;
       size += info.size;
       reads.push(
         readFile(path, info).then(({ state, bytes }) => {
-          if (bytes && state !== states[index]) blobs.push([hashOf(state)!, bytes]);
+          if (bytes && state !== oldState) blobs.push([hashOf(state)!, bytes]);
           states[index] = state;
         }),
       );

@@ -46,10 +46,12 @@ export async function hashBytes(bytes: Uint8Array): Promise<string> {
 const mix = (hash: number, value: number) => Math.imul(hash ^ hash >>> 15 ^ value, 0x9e3779b1);
 
 /** A positive number that changes when a file does, short of two changes within one tick of the clock. */
+export function stamp(mtimeMs: number, ctimeSeconds: number, size: number, inode: number, mode: number): number {
+  return 1 + (mix(mix(mix(1, mtimeMs), inode), mode) >>> 0) * 2 ** 20 + (mix(mix(1, size), ctimeSeconds) >>> 12);
+}
+
 export function stampOf({ mtime, ctime, size, ino, mode }: Deno.FileInfo): number {
-  const high = mix(mix(mix(1, mtime?.getTime() ?? 0), ino ?? 0), mode ?? 0),
-    low = mix(mix(1, size), ctime?.getTime() ?? 0);
-  return 1 + (high >>> 0) * 2 ** 20 + (low >>> 12);
+  return stamp(Number(mtime), Math.floor(Number(ctime) / 1000), size, ino ?? 0, mode ?? 0);
 }
 
 export const unsaved = (why: Unsaved, info: Deno.FileInfo): State => `unsaved:${why}:${stampOf(info)}`;

@@ -7,7 +7,7 @@ import { type Change, histories, shownPath } from "./changes.ts";
 import { Journal, type SessionRef } from "./journal.ts";
 import type { UndoReport } from "./report.ts";
 import { put, remove } from "./restore.ts";
-import { hashOf, hasRealParent, kindOf, readState, type Unsaved, whyUnsaved } from "./state.ts";
+import { hashBytes, hashOf, hasRealParent, kindOf, readState, type State, type Unsaved, whyUnsaved } from "./state.ts";
 
 /** Undone changes are kept reversed under a negative turn, which is all that redo needs. It is its own inverse. */
 const mirrored = (turn: number) => -1 - turn;
@@ -95,10 +95,16 @@ function needsRemoval({ before, after }: Change): boolean {
   return after !== "absent" && (before === "absent" || (kindOf(before) === "folder") !== (kindOf(after) === "folder"));
 }
 
+/** SQLite does not notice every damaged byte, and a damaged copy must never replace a file. */
+async function soundCopy(store: CheckpointStore, state: State): Promise<Uint8Array | undefined> {
+  const hash = hashOf(state), bytes = hash ? store.blob(hash) : undefined;
+  return bytes && await hashBytes(bytes) === hash ? bytes : undefined;
+}
+
 /** Reverts each run that is still as the agent left it, and returns those now reverted, by this call or a killed one. */
 async function apply(store: CheckpointStore, runs: Change[]): Promise<Set<Change>> {
   const reverted = new Set<Change>(), failures: string[] = [];
-  const whileUntouched = async (run: Change, expected: Change["after"], work: () => void) => {
+  const whileUntouched = async (run: Change, expected: State, work: () => void) => {
     const { state, bytes } = await readState(run.path);
     if (state !== expected || !hasRealParent(run.path)) return;
     if (bytes) store.addBlob(hashOf(state)!, bytes);
@@ -114,12 +120,12 @@ async function apply(store: CheckpointStore, runs: Change[]): Promise<Set<Change
     if (run.before === "absent" && (await readState(run.path)).state === "absent") reverted.add(run);
   }
   for (const run of runs.filter((run) => run.before !== "absent")) {
-    const hash = hashOf(run.before);
+    const bytes = await soundCopy(store, run.before);
     const expected = needsRemoval(run) ? "absent" : run.after;
-    await whileUntouched(run, expected, () => put(run.path, run.before, hash ? store.blob(hash) : undefined));
+    await whileUntouched(run, expected, () => put(run.path, run.before, bytes));
     if ((await readState(run.path)).state === run.before) reverted.add(run);
   }
   if (!failures.length) return reverted;
   const more = failures.length > 1 ? ` and ${failures.length - 1} more` : "";
-  throw new UserError(`Cannot restore ${failures[0]}${more}. Put that right and try again; nothing is lost.`, 1);
+  throw new UserError(`Cannot restore ${failures[0]}${more}. The rest is restored, and trying again is safe.`, 1);
 }

@@ -1,12 +1,13 @@
 // Walks a folder against its last snapshot. It lists only folders whose stamps differ, and reads no file: it says which
 // need reading, so that a folder past a limit is given up before anything is copied.
 
-import { sep } from "node:path";
+import { basename, sep } from "node:path";
 import { credentialStores, isSecretFile } from "../gate/secret_files.ts";
 import { lstatOrNull, realPath, userHome } from "../platform/paths.ts";
 import { type IgnoreRules, isIgnored, rulesAbove, withRulesIn } from "./ignore_rules.ts";
 import { inMegabytes, MAX_ENTRIES, MAX_SCAN_BYTES } from "./limits.ts";
 import type { Notifier } from "./notifier.ts";
+import { quickStamp } from "./quick_stamp.ts";
 import { isMangled, kindOf, stampOf, type State, stateWithoutReading, unsaved, whyUnsaved } from "./state.ts";
 import { emptyTree, statesOf, type Tree } from "./tree.ts";
 
@@ -17,7 +18,7 @@ export interface WalkOptions {
   previous: Tree | undefined;
   /** Go on saving what `previous` saved, so that a command cannot hide a change by editing `.gitignore`. */
   keepSaved: boolean;
-  /** Is told of each folder on the way. */
+  /** Given for a large tree on Linux. It is told of each folder on the way. */
   notifier?: Notifier;
   /** If given, no other folder has changed since `previous`. */
   changed?: Set<string>;
@@ -31,11 +32,30 @@ export interface Walk extends WalkOptions {
   entries: number;
   looked: number;
   bytes: number;
-  /** Each file to read, and the place for its state. Until then that holds the old one. */
-  unread: { path: string; info: Deno.FileInfo; states: State[]; index: number }[];
+  /** Each file to read, and the place for its state. */
+  unread: { path: string; info: Deno.FileInfo; states: State[]; index: number; oldState?: State }[];
   /** The new folders, which lack their states until those files are read. */
-  unfinished: { tree: Tree; states: State[] }[];
+  unfinished: Folder[];
 }
+
+/** A folder that is being walked. */
+interface Folder {
+  tree: Tree;
+  states: State[];
+  rules: IgnoreRules;
+  /** Whether these rules also made its last snapshot. */
+  sameRules: boolean;
+}
+
+interface Entry {
+  state: State;
+  stamp: number;
+  inode: number;
+  child?: Tree;
+}
+
+/** Stands for a file's state until it is read, and equals none. */
+const UNREAD: State = "file:0:";
 
 /** The folder is past a limit. The message says which. */
 export class TooLarge extends Error {}
@@ -91,44 +111,52 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
   if (passesOver) return old;
   walk.looked += names.length;
 
-  const tree: Tree = { ...emptyTree(), stamp: trustedStamp(walk, info), rules: rules.key, size: names.length, names },
-    states: State[] = [];
+  const tree = { ...emptyTree(), stamp: trustedStamp(walk, info), rules: rules.key, size: names.length, names };
+  const folder: Folder = { tree, rules, sameRules, states: [] };
   const oldStates = old ? statesOf(old) : [];
   const oldIndexes = names === old?.names ? undefined : new Map(old?.names.map((name, i) => [name, i]));
   let isSame = sameRules && !oldIndexes;
-  for (let i = 0; i < names.length; i++) {
-    const name = names[i]!, entry = below(path, name), info = lstatOrNull(entry);
-    const oldIndex = oldIndexes ? oldIndexes.get(name) ?? -1 : i, oldState = oldStates[oldIndex];
-    const stamp = info ? trustedStamp(walk, info) : 1, isUntouched = stamp > 0 && stamp === old?.stamps[oldIndex];
-    let state: State | undefined;
-    if (!info) state = isMangled(name) ? "unsaved:name:0" : isGone(entry) ? "absent" : "unsaved:unreadable:0";
-    else if (isUntouched && sameRules && !info.isDirectory) state = oldState;
-    else {
-      const oldChild = old?.children.get(name);
-      if (!(sameRules && oldChild && info.isDirectory)) state = leftOut(walk, entry, info, rules);
-      if (state && whyUnsaved(state) === "ignored" && walk.keepSaved && oldState && !whyUnsaved(oldState)) {
-        // A key that matches no rules makes the next turn decide afresh.
-        tree.rules = "";
-        state = undefined;
-      }
-      if (info.isDirectory && !state) {
-        const child = walkFolder(walk, entry, info, oldChild, rules);
-        if (child) tree.children.set(name, child);
-        else state = unsaved("unreadable", info);
-        tree.size += child?.size ?? 0;
-        isSame &&= child === oldChild;
-      }
-      state ??= isUntouched && kindOf(oldState!) === "file" ? oldState : stateWithoutReading(entry, info);
-      if (!state) queueRead(walk, { path: entry, info, states, index: i });
-    }
-    isSame &&= state === oldState && stamp === old!.stamps[oldIndex];
-    tree.stamps.push(stamp);
-    tree.inodes.push(info?.ino ?? 0);
-    states.push(state ?? oldState ?? "absent");
+  for (const [i, name] of names.entries()) {
+    const at = oldIndexes ? oldIndexes.get(name) : i;
+    const was = old && at !== undefined
+      ? { state: oldStates[at]!, stamp: old.stamps[at]!, inode: old.inodes[at]!, child: old.children.get(name) }
+      : undefined;
+    const is = walkEntry(walk, folder, below(path, name), was);
+    isSame &&= is.state === was?.state && is.stamp === was.stamp && is.child === was.child;
+    folder.states.push(is.state);
+    tree.stamps.push(is.stamp);
+    tree.inodes.push(is.inode);
+    if (is.child) tree.children.set(name, is.child);
+    tree.size += is.child?.size ?? 0;
   }
   if (isSame) return old;
-  walk.unfinished.push({ tree, states });
+  walk.unfinished.push(folder);
   return tree;
+}
+
+function walkEntry(walk: Walk, folder: Folder, path: string, was: Entry | undefined): Entry {
+  const { rules, sameRules, states } = folder;
+  if (walk.notifier && sameRules && was?.state.startsWith("file") && quickStamp(path) === was.stamp) return was;
+  const info = lstatOrNull(path);
+  if (!info) {
+    const state = isGone(path) ? isMangled(basename(path)) ? "unsaved:name:0" : "absent" : "unsaved:unreadable:0";
+    return { state, stamp: 1, inode: 0 };
+  }
+  const stamp = trustedStamp(walk, info), inode = info.ino ?? 0, isUntouched = stamp > 0 && stamp === was?.stamp;
+  if (isUntouched && sameRules && !info.isDirectory) return was;
+
+  const withheld = sameRules && was?.child && info.isDirectory ? undefined : leftOut(walk, path, info, rules);
+  if (withheld) {
+    const staysSaved = whyUnsaved(withheld) === "ignored" && walk.keepSaved && was && !whyUnsaved(was.state);
+    if (!staysSaved) return { state: withheld, stamp, inode };
+    // A key that matches no rules makes the next turn decide afresh.
+    folder.tree.rules = "";
+  }
+  if (isUntouched && kindOf(was.state) === "file") return was;
+  const child = info.isDirectory ? walkFolder(walk, path, info, was?.child, rules) : undefined;
+  const state = info.isDirectory && !child ? unsaved("unreadable", info) : stateWithoutReading(path, info);
+  if (!state) queueRead(walk, { path, info, states, index: states.length, oldState: was?.state });
+  return { state: state ?? UNREAD, stamp, inode, child };
 }
 
 /** What merely cannot be looked at must not count as absent, or it would pass for new later and be removed. */

@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { enforceCap } from "../../src/checkpoints/cleanup.ts";
 import { MAX_FILE_BYTES, MAX_SCAN_BYTES } from "../../src/checkpoints/limits.ts";
 import { describeUndo, forgetCheckpoints, sessionDiff } from "../../src/checkpoints/mod.ts";
+import { quickStamp } from "../../src/checkpoints/quick_stamp.ts";
+import { stampOf } from "../../src/checkpoints/state.ts";
 import { CheckpointStore } from "../../src/store/checkpoints.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
@@ -154,6 +156,23 @@ test("past the cap the oldest copies go, and undo says so", async () => {
   const report = await box.undo(1);
   assert.deepEqual(report.restored, ["6", "7", "8"]);
   assert.deepEqual(reasons(report), { 1: "expired", 2: "expired", 3: "expired", 4: "expired", 5: "expired" });
+});
+
+test("a damaged copy never replaces a file", async () => {
+  using box = agent({ a: "original words", b: "b0" });
+  for (const path of ["a", "b"]) await box.edit(path, "new");
+  await box.end();
+  const path = join(box.state, "checkpoints.db");
+  box.checkpoints[Symbol.dispose]();
+  fs.writeFileSync(path, fs.readFileSync(path, "latin1").replace("original words", "original wordz"), "latin1");
+  await assert.rejects(box.undo(), /Cannot restore a \(its copy is missing or damaged\)/);
+  assert.deepEqual(["a", "b"].map(box.read), ["new", "b0"]);
+});
+
+test("the quick stamp is the ordinary one", ["linux"], () => {
+  using box = scratch({ "é": "text" });
+  fs.symlinkSync("é", box.path("link"));
+  for (const path of ["é", "link", "."].map(box.path)) assert.equal(quickStamp(path), stampOf(Deno.lstatSync(path)));
 });
 
 test("forgetting a session removes its copies from the disk and spares another's open turn", ["posix"], async () => {

@@ -1,0 +1,25 @@
+// The Linux calls that make a large tree quick to scan. Nothing else depends on them.
+
+const SYMBOLS = {
+  inotify_init1: { parameters: ["i32"], result: "i32" },
+  inotify_add_watch: { parameters: ["i32", "buffer", "u32"], result: "i32" },
+  statfs: { parameters: ["buffer", "buffer"], result: "i32" },
+  statx: { parameters: ["i32", "buffer", "i32", "u32", "buffer"], result: "i32", optional: true },
+  read: { parameters: ["i32", "buffer", "usize"], result: "isize" },
+  close: { parameters: ["i32"], result: "i32" },
+} as const;
+
+export const HAS_LIBC = Deno.build.os === "linux";
+
+let library: Deno.DynamicLibrary<typeof SYMBOLS> | undefined;
+
+export const libc = () => (library ??= Deno.dlopen("libc.so.6", SYMBOLS)).symbols;
+
+// Longer than the kernel accepts, so a path that is cut off here is refused there.
+const encoder = new TextEncoder(), pathBytes = new Uint8Array(4101), room = pathBytes.subarray(0, -1);
+
+/** A path as C wants it, good until the next call. */
+export function cPath(path: string): Uint8Array<ArrayBuffer> {
+  pathBytes[encoder.encodeInto(path, room).written] = 0;
+  return pathBytes;
+}
