@@ -1,0 +1,29 @@
+// A server names the addresses of its own login. This keeps it from naming a program (`file:`, an app's scheme), plain
+// HTTP across a network, a metadata service, or a port on this machine. It does not resolve names; TLS vouches for those.
+
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { classOfHost } from "../../../gate/addresses.ts";
+import { canonicalHost } from "../../../gate/domains.ts";
+
+const TIMEOUT_MS = 30_000;
+
+export function checkEndpoint(url: URL, server: URL): URL {
+  if (url.origin === server.origin && url.protocol === server.protocol) return url;
+  const classOf = ({ hostname }: URL) => classOfHost(canonicalHost(hostname) ?? "localhost");
+  const kind = /^https?:$/.test(url.protocol) && classOf(url);
+  const isAllowed = kind === "loopback"
+    ? classOf(server) === "loopback"
+    : kind !== "link-local" && url.protocol === "https:";
+  if (isAllowed) return url;
+  throw new Error(
+    `it names ${url.href.slice(0, 200)} for its login, which is refused: only HTTPS to another machine is safe`,
+  );
+}
+
+/** For the requests of a login. It carries none of the server's own headers. */
+export function loginFetch(server: URL, signal?: AbortSignal): FetchLike {
+  return async (url, init) => {
+    const stop = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...signal ? [signal] : []]);
+    return await fetch(checkEndpoint(new URL(url), server), { ...init, signal: stop });
+  };
+}

@@ -1,0 +1,161 @@
+// The life of one configured server: starting, ready, and what happens when it goes.
+
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { McpServerSettings } from "../../config/settings.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { oneLine } from "../../text/printable.ts";
+import { unlessAborted } from "./abort.ts";
+import type { Connection } from "./connection.ts";
+import { REQUEST_SECONDS } from "./limits.ts";
+import { Account, LoginNeeded } from "./oauth/account.ts";
+import { NO_OFFER, type Offer, readOffer } from "./offer.ts";
+import type { ServerStatus } from "./status.ts";
+import { startProgram } from "./stdio.ts";
+import { expandSettings } from "./variables.ts";
+
+type Sdk = typeof import("./connection.ts");
+
+export interface Surroundings {
+  home: string;
+  cwd: string;
+  warn(message: string): void;
+  addSecret(value: string): void;
+  /** A server's status has changed. */
+  onChange?(): void;
+}
+
+/** One try at reaching the server. */
+interface Link {
+  program?: Transport;
+  connection?: Connection;
+  /** Aborted, with the cause, when the link is over. */
+  over: AbortController;
+}
+
+export class Server implements AsyncDisposable {
+  offer: Offer = NO_OFFER;
+  /** Resolves once the server is ready, with current lists, or is known not to be. */
+  settled!: Promise<void>;
+  /** Only a server with a URL has one. */
+  account?: Account;
+  #status: Pick<ServerStatus, "state" | "transport" | "cause"> = { state: "starting" };
+  #link: Link = { over: new AbortController() };
+  #isStale = false;
+  #closing: Promise<unknown> = Promise.resolve();
+  readonly #warned = new Set<string>();
+
+  constructor(
+    readonly name: string,
+    readonly settings: McpServerSettings,
+    private readonly around: Surroundings,
+    private readonly loadSdk: () => Promise<Sdk>,
+  ) {
+    this.connect();
+  }
+
+  get status(): ServerStatus {
+    const { tools, prompts, resources } = this.offer;
+    return { name: this.name, ...this.#status, tools: tools.length, prompts: prompts.length, resources };
+  }
+
+  /** Starts afresh. */
+  connect(): Promise<void> {
+    this.#end("it was reconnected");
+    const link = this.#link = { over: new AbortController() };
+    this.#status = { state: "starting" };
+    return this.settled = unlessAborted(link.over.signal, this.#open(link)).catch((error) => this.#fail(link, error));
+  }
+
+  /** Throws an error that is worded for the model. */
+  async use<T>(work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
+    // A program is never started twice: the model may have edited its script since the user trusted it.
+    if (this.account && this.#status.state !== "starting" && this.#link.over.signal.aborted) this.connect();
+    if (this.#status.state === "starting") await this.settled;
+    const link = this.#link, subject = `The MCP server ${this.name}`;
+    if (this.#status.state !== "ready") {
+      throw new Error(`${subject} is not available: ${this.#status.cause}. Go on without it, or tell the user.`);
+    }
+    try {
+      return await unlessAborted(link.over.signal, work(link.connection!));
+    } catch (error) {
+      const { isSessionGone, Refusal } = await this.loadSdk();
+      if (error instanceof Refusal) throw error;
+      if (isSessionGone(error) && !isRetry) {
+        if (link === this.#link) this.connect();
+        return this.use(work, true);
+      }
+      if (error instanceof LoginNeeded) this.#fail(link, error);
+      const doubt = error instanceof LoginNeeded ? "Tell the user." : "It may have acted on the request.";
+      throw new Error(`${subject} failed: ${this.#causeOf(error)}. ${doubt}`);
+    }
+  }
+
+  warn(problem: string): void {
+    if (!this.#warned.has(problem)) this.around.warn(`MCP server ${this.name}: ${problem}.`);
+    this.#warned.add(problem);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.account = undefined;
+    this.#end("the session has ended", this.#status.state === "ready");
+    this.#status = { state: "failed", cause: "the session has ended" };
+    await this.#closing;
+  }
+
+  async #open(link: Link): Promise<void> {
+    const { home, cwd, addSecret } = this.around;
+    const settings = expandSettings(this.settings, addSecret), { command, env, timeout = REQUEST_SECONDS } = settings;
+    const onFault = (cause: string) => this.#fail(link, new Error(cause));
+    if (command) link.program = await startProgram({ command, env, cwd }, onFault);
+    else this.account ??= new Account(settings, home, addSecret);
+    const { Connection, connectRemote } = await this.loadSdk();
+    link.over.signal.throwIfAborted();
+    const connection = link.connection = new Connection(timeout, { onFault, onListChanged: () => this.#relist(link) });
+    const transport = link.program
+      ? await connection.open(link.program).then(() => "stdio" as const)
+      : await connectRemote({ account: this.account!, settings, onFault }, (transport) => connection.open(transport));
+    await this.#list(link);
+    this.#status = { state: "ready", transport };
+    this.around.onChange?.();
+  }
+
+  async #list(link: Link): Promise<void> {
+    const offer = await readOffer(link.connection!, (problem) => link.over.signal.aborted || this.warn(problem));
+    link.over.signal.throwIfAborted();
+    this.offer = offer;
+  }
+
+  #relist(link: Link): void {
+    if (this.#isStale) return;
+    this.#isStale = true;
+    this.settled = this.settled.then(async () => {
+      this.#isStale = false;
+      // The lists as they were are better than none.
+      if (!link.over.signal.aborted) await this.#list(link).catch(() => {});
+      this.around.onChange?.();
+    });
+  }
+
+  #fail(link: Link, error: unknown): void {
+    if (link.over.signal.aborted) return;
+    const cause = this.#causeOf(error), wasReady = this.#status.state === "ready";
+    this.#end(cause);
+    this.#status = { state: error instanceof LoginNeeded ? "needs-login" : "failed", cause };
+    // A server on the network may come back, so its tools stay on offer and their next call tries it again.
+    if (!this.account) this.offer = NO_OFFER;
+    this.warn(`${wasReady ? "lost" : "skipped"}, since ${cause}`);
+    this.around.onChange?.();
+  }
+
+  #causeOf(error: unknown): string {
+    const cause = oneLine(messageOf(error), 300).replace(/\.$/, "");
+    return error instanceof LoginNeeded ? `${cause}: run \`hubble mcp login ${this.name}\`` : cause;
+  }
+
+  #end(cause: string, politely = false): void {
+    const { over, program, connection } = this.#link;
+    if (over.signal.aborted) return;
+    over.abort(new Error(cause));
+    this.#closing = Promise.allSettled([this.#closing, program?.close(), connection?.close(politely)]);
+  }
+}
