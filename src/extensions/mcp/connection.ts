@@ -1,9 +1,13 @@
 // One conversation with a server, on the SDK's client. The SDK is slow to load, so this file is imported at first use.
 
+// @ts-types="@modelcontextprotocol/sdk/client/index"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+// @ts-types="@modelcontextprotocol/sdk/client/sse"
 import { SseError } from "@modelcontextprotocol/sdk/client/sse.js";
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
 import { VERSION } from "../../platform/self.ts";
@@ -90,7 +94,9 @@ export class Connection {
   /** Every page of a list. `key` names the items in a page. */
   async list(method: string, key: string, signal?: AbortSignal): Promise<unknown[]> {
     const items: unknown[] = [], seen = new Set<unknown>();
-    for (let cursor: unknown; !seen.has(cursor);) {
+    let cursor: unknown;
+    // The last page leads back to no cursor, which was the first one seen.
+    while (!seen.has(cursor)) {
       seen.add(cursor);
       const page = await this.request(method, cursor ? { cursor } : {}, { signal }).catch((error) => {
         if (error instanceof Refusal && error.isUnknownMethod) return { [key]: [], nextCursor: undefined };

@@ -1,9 +1,11 @@
 // Reaching a server by URL: Streamable HTTP, or the older HTTP+SSE where that is refused. The SDK's transports follow
 // no redirect to another origin, so headers and tokens go to the configured one alone.
 
+// @ts-types="@modelcontextprotocol/sdk/client/sse"
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import type { McpServerSettings } from "../../config/settings.ts";
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from "./limits.ts";
 import type { Account } from "./oauth/account.ts";

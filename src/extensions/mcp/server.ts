@@ -1,6 +1,6 @@
 // The life of one configured server: starting, ready, and what happens when it goes.
 
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import type { McpServerSettings } from "../../config/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../text/printable.ts";

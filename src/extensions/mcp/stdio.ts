@@ -2,8 +2,8 @@
 // sandboxed: it runs with the user's rights. The SDK's own transport could start it only once the SDK has loaded, and
 // would leave its children behind.
 
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types";
 import stripAnsi from "strip-ansi";
 import { absolutePath } from "../../platform/paths.ts";
 import { messageOf } from "../../protocol/errors.ts";

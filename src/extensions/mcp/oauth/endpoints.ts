@@ -1,7 +1,7 @@
 // A server names the addresses of its own login. This keeps it from naming a program (`file:`, an app's scheme), plain
 // HTTP across a network, a metadata service, or a port on this machine. It does not resolve names; TLS vouches for those.
 
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport";
 import { classOfHost } from "../../../gate/addresses.ts";
 import { canonicalHost } from "../../../gate/domains.ts";
 

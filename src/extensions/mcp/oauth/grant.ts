@@ -1,19 +1,22 @@
 // Finding a server's authorization server, and the ways of getting a token that need no person.
 
+// @ts-types="@modelcontextprotocol/sdk/client/auth"
 import {
   discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
   fetchToken,
   refreshAuthorization,
 } from "@modelcontextprotocol/sdk/client/auth.js";
+// @ts-types="@modelcontextprotocol/sdk/server/auth/errors"
 import { OAuthError, ServerError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
+// @ts-types="@modelcontextprotocol/sdk/shared/auth-utils"
 import { checkResourceAllowed } from "@modelcontextprotocol/sdk/shared/auth-utils.js";
 import type {
   AuthorizationServerMetadata,
   OAuthClientInformationMixed,
   OAuthTokens,
-} from "@modelcontextprotocol/sdk/shared/auth.js";
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+} from "@modelcontextprotocol/sdk/shared/auth";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Account } from "./account.ts";
 import { checkEndpoint, loginFetch } from "./endpoints.ts";

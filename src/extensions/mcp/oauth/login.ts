@@ -1,8 +1,9 @@
 // The login that needs a person: OAuth's authorization code flow with PKCE, by way of the browser.
 
+// @ts-types="@modelcontextprotocol/sdk/client/auth"
 import { exchangeAuthorization, registerClient, startAuthorization } from "@modelcontextprotocol/sdk/client/auth.js";
-import type { OAuthClientInformationMixed } from "@modelcontextprotocol/sdk/shared/auth.js";
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { OAuthClientInformationMixed } from "@modelcontextprotocol/sdk/shared/auth";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport";
 import { messageOf, UserError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../text/printable.ts";
 import { unlessAborted } from "../abort.ts";
