@@ -1,6 +1,7 @@
 // `.mcp.json`, the list of MCP servers that several agents share.
 
 import * as v from "valibot";
+import { isRecord } from "../text/json.ts";
 import { explainIssue } from "./issues.ts";
 import { readJsonc } from "./jsonc.ts";
 import { mcpServerSchema, type McpServerSettings } from "./settings.ts";
@@ -12,13 +13,15 @@ export function readMcpJson(path: string, warnings: string[]): Record<string, Mc
   const servers: Record<string, McpServerSettings> = {};
   for (const [name, server] of Object.entries(readJsonc(path, fileSchema)?.mcpServers ?? {})) {
     if (server.disabled === true) continue;
-    const { command, args = [], env, url, headers, type } = server;
-    const parsed = v.safeParse(
-      mcpServerSchema,
-      command ? { command: [command, args].flat(), env } : { url, headers, transport: type === "sse" ? "sse" : "auto" },
-    );
+    const parsed = v.safeParse(mcpServerSchema, translate(server));
     if (parsed.success) servers[name] = parsed.output;
     else warnings.push(`${path}: server "${name}" is skipped: ${explainIssue(parsed.issues[0], mcpServerSchema)}`);
   }
   return servers;
+}
+
+function translate({ command, args = [], env, url, headers, type, oauth }: Record<string, unknown>): unknown {
+  if (command) return { command: [command, args].flat(), env };
+  const login = isRecord(oauth) && { client_id: oauth.clientId ?? oauth.client_id, callback_port: oauth.callbackPort };
+  return { url, headers, transport: type === "sse" ? "sse" : "auto", ...login && { oauth: login } };
 }

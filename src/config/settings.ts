@@ -44,7 +44,14 @@ export const mcpServerSchema = v.pipe(
     url: v.optional(name),
     headers: v.optional(strings),
     transport: v.optional(choice(["auto", "http", "sse"])),
-    oauth: v.optional(v.strictObject({ client_id: name, client_secret: v.optional(name) })),
+    oauth: v.optional(v.partial(v.strictObject({
+      client_id: name,
+      client_secret: name,
+      private_key: name,
+      scope: name,
+      callback_port: v.pipe(count, v.maxValue(65535)),
+      grant: choice(["authorization_code", "client_credentials"]),
+    }))),
     /** Seconds that one request may take. */
     timeout: v.optional(positive),
   }),

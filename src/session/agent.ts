@@ -13,7 +13,7 @@ import {
   type Sighting,
   type ToolCall,
 } from "../protocol/transcript.ts";
-import type { Tool } from "../tools/tool.ts";
+import { specsOf, type Tool } from "../tools/tool.ts";
 import { type Batch, runBatch, unanswered } from "./batch.ts";
 import { CoreWorker } from "./core_worker.ts";
 import type { Caller } from "./pipeline.ts";
@@ -89,8 +89,7 @@ export class Agent implements Disposable {
 
   /** Starts the counts that limit a turn. */
   beginTurn(tools: Tool[]): void {
-    const names = (list: Iterable<Tool>) => Array.from(list, (tool) => tool.spec.name).join();
-    if (names(tools) !== names(this.#tools.values())) this.forget();
+    if (JSON.stringify(specsOf(tools)) !== JSON.stringify(specsOf(this.#tools.values()))) this.forget();
     this.#tools = new Map(tools.map((tool) => [tool.spec.name, tool]));
     this.#repeats = new Repeats();
     this.#replies = 0;
@@ -163,7 +162,7 @@ export class Agent implements Disposable {
   /** Gives the core the stored context, with every call answered. Resolves to an outcome if the turn ends here. */
   async #load(open: OpenCalls, hasMore: boolean): Promise<Outcome | null> {
     const { transcript } = this.setup;
-    const tools = Array.from(this.#tools.values(), (tool) => tool.spec);
+    const tools = specsOf(this.#tools.values());
     const stored = transcript.read();
     this.#unsaved = [];
     let context = stored ?? { system: await this.setup.system(), tools, messages: [] };

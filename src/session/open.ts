@@ -79,6 +79,7 @@ export async function openSession(request: SessionRequest, frontEnd: FrontEnd): 
   const wired = await wire({ config, policy, secrets, meter, record, auditDb, core }, frontEnd);
   owned.use(wired.agent);
   owned.use(wired.place);
+  owned.defer(async () => await (await wired.mcp)?.[Symbol.asyncDispose]());
   await wired.services.admit(target);
   if (policy.sandbox.strict) {
     const { backend, problem = "" } = await wired.place.sandbox.status();

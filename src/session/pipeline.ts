@@ -8,7 +8,14 @@ import type { ToolCall, ToolMessage } from "../protocol/transcript.ts";
 import { parseJsonOr } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { cutMiddle } from "../text/shorten.ts";
-import { MAX_RESULT_CHARS, type Tool, type ToolContext, type ToolResult, type ValidCall } from "../tools/tool.ts";
+import {
+  MAX_RESULT_CHARS,
+  specsOf,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+  type ValidCall,
+} from "../tools/tool.ts";
 import { type Asker, authorize, type Question } from "./permission.ts";
 
 /** The agent on whose behalf a call is made. */
@@ -18,7 +25,9 @@ export interface Caller extends Asker, Pick<ToolContext, "files"> {
 }
 
 /** A call after validation. A bad one carries what to tell the model. */
-export type CheckedCall = { call: ToolCall; args: unknown } & ({ valid: ValidCall } | { valid: null; fault: string });
+export type CheckedCall =
+  & { call: ToolCall; tool: string; args: unknown }
+  & ({ valid: ValidCall } | { valid: null; fault: string });
 
 export function checkCall(call: ToolCall, tools: ReadonlyMap<string, Tool>): CheckedCall {
   const args = parseJsonOr(call.args.trim() || "{}", call.args) ?? {};
@@ -27,8 +36,8 @@ export function checkCall(call: ToolCall, tools: ReadonlyMap<string, Tool>): Che
       throw new Error("Your reply hit the token limit inside this call, so it was not run. Send less at once.");
     }
     const tool = tools.get(call.name);
-    const names = [...tools.keys()];
     if (!tool) {
+      const names = specsOf(tools.values()).map(({ name }) => name);
       throw new Error(`There is no tool "${call.name}".${didYouMean(call.name, names)} Tools: ${names.join(", ")}.`);
     }
     // Some models encode their arguments twice.
@@ -36,9 +45,10 @@ export function checkCall(call: ToolCall, tools: ReadonlyMap<string, Tool>): Che
     if (object === null) {
       throw new Error(`The arguments are not valid JSON. Call ${call.name} again with one JSON object.`);
     }
-    return { call, args: object, valid: tool.validate(object) };
+    const valid = tool.validate(object);
+    return { call, tool: call.name, args: object, ...valid.as, valid };
   } catch (error) {
-    return { call, args, valid: null, fault: messageOf(error) };
+    return { call, tool: call.name, args, valid: null, fault: messageOf(error) };
   }
 }
 
@@ -49,14 +59,14 @@ export async function runCall(
   signal: AbortSignal,
   given?: Question["given"],
 ): Promise<ToolMessage | null> {
-  const { call: { id, name }, args } = checked;
-  caller.emit({ type: "tool_use", id, tool: name, args, summary: checked.valid?.summary ?? "" });
+  const { call: { id, name }, tool, args } = checked;
+  caller.emit({ type: "tool_use", id, tool, args, summary: checked.valid?.summary ?? "" });
   const result = await attempt(checked, caller, signal, given);
   if (!result) return null;
   const { images, sighting, preview, isError = false } = result;
   const text = bound(result.text, caller) || "(no output)";
   if (sighting) caller.sightings.set(sighting.path, sighting);
-  caller.emit({ type: "tool_result", id, tool: name, isError, output: text, preview });
+  caller.emit({ type: "tool_result", id, tool, isError, output: text, preview });
   return { role: "tool", callId: id, name, text, isError, images, sighting };
 }
 
@@ -72,7 +82,7 @@ async function attempt(
   given: Question["given"],
 ): Promise<ToolResult | null> {
   const { services, place } = caller;
-  const { call: { id: callId, name: tool }, args, valid } = checked;
+  const { call: { id: callId }, tool, args, valid } = checked;
   const summary = valid?.summary ?? "";
   let audited = false;
   const turnAway = (by: string, reason: string, effects: Effect[] = []): ToolResult => {

@@ -28,6 +28,8 @@ export class Session implements AsyncDisposable {
   readonly id: string;
   readonly config: Config;
   readonly catalogue: Catalogue;
+  /** Null where no server is configured. It loads in the background. */
+  readonly mcp: Wired["mcp"];
   readonly #wired: Wired;
   readonly #started: Promise<void>;
   #work: { controller: AbortController; done: Promise<unknown> } | null = null;
@@ -39,6 +41,7 @@ export class Session implements AsyncDisposable {
     this.id = record.id;
     this.config = services.config;
     this.catalogue = wired.catalogue;
+    this.mcp = wired.mcp;
     live.steering = () => this.#admitSteering();
     this.#started = services.hook("SessionStart", { source }).then(({ context, blocked }) => {
       record.state.notes.push(...context);
@@ -86,7 +89,7 @@ export class Session implements AsyncDisposable {
   async context(): Promise<Context> {
     const { record, system, offered } = this.#wired;
     return readContext(record.db, this.id) ??
-      { system: await system(), tools: (await offered()).map((tool) => tool.spec), messages: [] };
+      { system: await system(), tools: specsOf(await offered(new AbortController().signal)), messages: [] };
   }
 
   /** Runs a turn. Whatever happens in it is in the result. */
@@ -162,7 +165,7 @@ export class Session implements AsyncDisposable {
     return this.#exclusively(async (signal) => {
       const { agent, record, offered } = this.#wired;
       if (record.status === null) return false;
-      agent.beginTurn(await offered());
+      agent.beginTurn(await offered(signal));
       if (record.status !== "paused") return await agent.compact(focus, signal);
       record.mark("interrupted");
       return await agent.compact(focus, signal, PASSED_OVER);

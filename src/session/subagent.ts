@@ -16,15 +16,17 @@ import { Transcript } from "./transcript.ts";
 
 const ROLE = "You are a sub-agent. Do the job that you are given, then answer with a complete report: " +
   "it is all that the main agent will see. You cannot ask it questions.";
-const EDIT_TOOLS = ["write_file", "edit_file"];
-const MAIN_ONLY_TOOLS = ["task", "todo_write"];
+const MAIN_ONLY = /^(task|todo_write)$/;
+/** The gate would refuse these anyway. Leaving them out spares the model the attempt. */
+const NOT_READ_ONLY = /^(write_file|edit_file|mcp__.+|git_.+|create_pull_request|list_resources|read_resource)$/;
 
 export interface Parent {
   services: Services;
   place: Place;
   record: SessionRecord;
   target: ModelTarget;
-  tools: Tool[];
+  /** Those of the parent's tools that pass a test. */
+  offered(signal: AbortSignal, isWanted: (tool: Tool) => boolean): Promise<Tool[]>;
   system(place: Place, instructions: (string | undefined)[]): Promise<string>;
   /** Git cannot add or remove two worktrees at once. */
   oneAtATime<T>(work: () => Promise<T>): Promise<T>;
@@ -79,9 +81,9 @@ async function runIsolated(task: Task, parent: Parent, signal: AbortSignal): Pro
 async function runAgent(task: Task, parent: Parent, signal: AbortSignal, place: Place): Promise<ToolResult> {
   const { services, record } = parent;
   const { description, prompt, agent: definition, readOnly } = task;
-  const barred = [...MAIN_ONLY_TOOLS, ...readOnly ? EDIT_TOOLS : []];
-  const offered = parent.tools.filter((tool) => !barred.includes(tool.spec.name));
-  const tools = offered.filter(await toolFilter(definition?.tools, definition?.path ?? ""));
+  const isListed = await toolFilter(definition?.tools, definition?.path ?? "");
+  const isBarred = (name: string) => MAIN_ONLY.test(name) || (readOnly && NOT_READ_ONLY.test(name));
+  const tools = await parent.offered(signal, (tool) => isListed(tool) && !isBarred(tool.spec.name));
   const target = await targetFor(task, parent);
 
   const sub = { id: crypto.randomUUID().slice(0, 13), name: definition?.name ?? "general" };

@@ -112,19 +112,20 @@ export async function admitPrompt(
   signal: AbortSignal,
 ): Promise<{ messages: UserMessage[] } | { blocked: string }> {
   const { hook, secrets } = wired.services;
-  const text = await expand(wired, prompt.text);
+  const { text, images: added = [] } = await expand(wired, prompt.text, signal);
   const { blocked, context } = await hook("UserPromptSubmit", { prompt: text }, signal);
   if (blocked) return { blocked };
   const clean = (text: string) => secrets.redact(text).toWellFormed();
   const notes = [...prompt.attachments ?? [], ...context].map((text) => note(clean(text)));
-  const images = prompt.images?.length ? prompt.images : undefined;
-  return { messages: [...notes, { role: "user", text: clean(text), images }] };
+  const images = [...prompt.images ?? [], ...added];
+  return { messages: [...notes, { role: "user", text: clean(text), ...images.length > 0 && { images } }] };
 }
 
-async function expand({ catalogue }: Wired, text: string): Promise<string> {
-  const [, name, args = ""] = text.match(/^\/(\S+)\s*([^]*)/) ?? [];
-  const command = catalogue.commands.find((command) => command.name.toLowerCase() === name?.toLowerCase());
-  return command ? (await import("../extensions/definitions.ts")).expandCommand(command, args.trim()) : text;
+async function expand({ catalogue, mcp }: Wired, text: string, signal: AbortSignal): Promise<Prompt> {
+  const [, name = "", args = ""] = text.match(/^\/(\S+)\s*([^]*)/) ?? [];
+  if (name.startsWith("mcp__")) return await (await mcp)?.expandPrompt(name, args, signal) ?? { text };
+  const command = catalogue.commands.find((command) => command.name.toLowerCase() === name.toLowerCase());
+  return { text: command ? (await import("../extensions/definitions.ts")).expandCommand(command, args.trim()) : text };
 }
 
 /** A call that the user asked for directly. It takes the same pipeline, where only their approval is a given. */

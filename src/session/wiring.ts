@@ -4,6 +4,7 @@ import type { Config } from "../config/config.ts";
 import type { McpServerSettings } from "../config/settings.ts";
 import { type Catalogue, loadCatalogue } from "../extensions/catalogue.ts";
 import type { HookRunner } from "../extensions/hooks.ts";
+import type { Mcp } from "../extensions/mcp/mod.ts";
 import { readMemory } from "../extensions/memory.ts";
 import { describeGit } from "../git/state.ts";
 import type { Approver, SessionEvent } from "../protocol/events.ts";
@@ -65,10 +66,11 @@ export interface Wired {
   grants: Grants;
   agent: Agent;
   catalogue: Catalogue;
+  mcp: Promise<Mcp> | null;
   /** Every built-in tool, for what the user asks for directly. */
   builtin(): Promise<Tool[]>;
   /** The tools that the model is offered. */
-  offered(signal?: AbortSignal): Promise<Tool[]>;
+  offered(signal: AbortSignal): Promise<Tool[]>;
   /** The system prompt that a new conversation would start with. */
   system(): Promise<string>;
 }
@@ -136,22 +138,29 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
   };
   const system = () => systemFor(place, [PERSONA_PROMPTS[config.settings.persona], state.launch.appendSystemPrompt]);
 
+  const servers = { ...catalogue.mcpServers, ...frontEnd.mcpServers };
+  const mcp = Object.keys(servers).length === 0
+    ? null
+    : import("../extensions/mcp/mod.ts").then(({ openMcp }) =>
+      openMcp({
+        ...{ servers, home: config.home, cwd: config.workspace, warn },
+        addSecret: (value) => secrets.add(value),
+        onChange: () => services.emit({ type: "status" }),
+      })
+    );
+
   const oneAtATime = serial();
   const task = taskTool(catalogue.agents, async (task, { signal }) => {
-    const parent = {
-      services,
-      place,
-      record,
-      target: agent.target,
-      tools: await offered(),
-      system: systemFor,
-      oneAtATime,
-    };
+    const parent = { services, place, record, target: agent.target, offered, system: systemFor, oneAtATime };
     return (await import("./subagent.ts")).runTask(task, parent, signal);
   });
   const builtin = () => builtinTools(config, place.sandbox.shell, catalogue.skills);
   const isChosen = await toolFilter(state.launch.tools, "--tools");
-  const offered = async () => [...await builtin(), task].filter(isChosen);
+  const offered = async (signal: AbortSignal, isWanted = (_: Tool) => true) => {
+    const servers = await mcp;
+    const tools = [...await builtin(), task, ...await servers?.tools(signal) ?? []].filter(isChosen).filter(isWanted);
+    return servers?.fit(tools) ?? tools;
+  };
 
   const agent: Agent = new Agent({
     services,
@@ -172,7 +181,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
       );
     },
   }, foundation.core);
-  return { services, live, record, place, grants, agent, catalogue, builtin, offered, system };
+  return { services, live, record, place, grants, agent, catalogue, mcp, builtin, offered, system };
 }
 
 async function hooksOf({ hooks }: Catalogue, sessionId: string, cwd: string, warn: (text: string) => void) {

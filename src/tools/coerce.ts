@@ -22,7 +22,10 @@ export function coerce(value: unknown, schema: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => coerce(item, schema.items));
   const { properties, required } = schema;
   if (!isRecord(value) || !isRecord(properties)) return value;
-  const isUnset = (key: string, item: unknown) => item === null && !(Array.isArray(required) && required.includes(key));
+  const isOptional = (key: string) => !(Array.isArray(required) && required.includes(key));
+  // Where a schema admits null, it means something, such as clearing a field.
+  const admitsNull = (key: string) => /"null"|"nullable":true/.test(JSON.stringify(properties[key] ?? {}));
+  const isUnset = (key: string, item: unknown) => item === null && isOptional(key) && !admitsNull(key);
   return Object.fromEntries(
     Object.entries(value)
       .filter(([key, item]) => !isUnset(key, item))

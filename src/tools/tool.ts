@@ -52,13 +52,22 @@ export interface ValidCall {
   summary: string;
   /** It changes nothing, so it may run beside its like. */
   parallel: boolean;
+  /** The call that this one stands for. Rules, hooks, events and the audit log see that one. */
+  as?: { tool: string; args: unknown };
   plan(context: ToolContext): Plan | Promise<Plan>;
 }
 
 export interface Tool {
   spec: ToolSpec;
+  /** Callable by name, but its spec is not sent: the model finds it with another tool. */
+  onDemand?: true;
   /** Throws if the arguments do not fit. */
   validate(args: unknown): ValidCall;
+}
+
+/** What the model is sent of some tools. */
+export function specsOf(tools: Iterable<Tool>): ToolSpec[] {
+  return [...tools].filter((tool) => !tool.onDemand).map((tool) => tool.spec);
 }
 
 export interface ToolDefinition<Args> {
