@@ -8,6 +8,7 @@ import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { configRoutes } from "./commands/config.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { mcpRoutes } from "./commands/mcp.ts";
 import { modelsCommand } from "./commands/models.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
 import { policyRoutes } from "./commands/policy.ts";
@@ -27,6 +28,7 @@ const routes = {
   config: configRoutes,
   provider: providerRoutes,
   models: modelsCommand,
+  mcp: mcpRoutes,
   plugin: pluginRoutes,
   trust: trustCommand,
   policy: policyRoutes,

@@ -12,6 +12,7 @@ import type { Context, Image, Message, ToolMessage } from "../protocol/transcrip
 import type { SandboxStatus } from "../sandbox/sandbox.ts";
 import { IN_MEMORY } from "../store/database.ts";
 import { readContext, readHistory, readRequests, rewindEntries } from "../store/entries.ts";
+import { specsOf } from "../tools/tool.ts";
 import {
   admitPrompt,
   callForUser,

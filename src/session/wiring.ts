@@ -78,7 +78,8 @@ export interface Wired {
 export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<Wired> {
   const { config, secrets, meter, record, auditDb } = foundation;
   const { state } = record;
-  const warn = (message: string) => frontEnd.onEvent({ type: "notice", level: "warning", message });
+  const warn = (message: string) =>
+    frontEnd.onEvent({ type: "notice", level: "warning", message: secrets.redact(message) });
   const withProject = state.launch.trust !== "ignore";
   const catalogue = await loadCatalogue(config, withProject, warn);
   const transcript = new Transcript(record.db, secrets, record.id, record.id, () => state.turn);
