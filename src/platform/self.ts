@@ -8,6 +8,9 @@ export const VERSION: string = manifest.version;
 /** The flags that every form runs with. The host needs all permissions; it narrows them for each core. */
 export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options"];
 
+/** The compiled executable, or else Deno. Read at once: when an update replaces it, Linux adds " (deleted)" to the path. */
+export const RUNTIME = Deno.execPath();
+
 /** A bundle's chunks all lie beside its `main.js`. */
 export const IS_BUNDLED = import.meta.url.endsWith(".js");
 
@@ -20,10 +23,10 @@ export function assetUrl(name: string): URL {
 
 /** The command that starts this same Hubble again, to be followed by its arguments. */
 export function selfCommand(): [string, ...string[]] {
-  if (Deno.build.standalone) return [Deno.execPath()];
+  if (Deno.build.standalone) return [RUNTIME];
   const beside = (path: string) => join(import.meta.dirname!, path);
   const program = IS_BUNDLED
     ? ["--no-config", beside("./main.js")]
     : ["--config", beside("../../deno.json"), beside("../../main.ts")];
-  return [Deno.execPath(), "run", "--quiet", ...DENO_FLAGS, ...program];
+  return [RUNTIME, "run", "--quiet", ...DENO_FLAGS, ...program];
 }
