@@ -11,14 +11,14 @@ const edited = (text, old_string, new_string, replace_all?) =>
   applyEdits(text, [{ old_string, new_string, replace_all }], 1e7).text;
 const joined = (...parts) => fc.array(fc.constantFrom(...parts), { maxLength: 12 }).map((found) => found.join(""));
 
-test("any text file decodes and encodes to the same bytes", () => {
+test("any text file decodes and encodes to the same bytes", async () => {
   const piece = fc.oneof(
     fc.uint8Array({ min: 1, maxLength: 3 }),
     fc.string({ unit: "binary", maxLength: 4 }).map((text) => new TextEncoder().encode(text)),
     fc.constantFrom([0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff], [0xed, 0xb2, 0x80], [0xef, 0xbf, 0xbd]),
   );
   const encodings = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const bytes = new Uint8Array(pieces.flatMap((part) => [...part])), decoded = decode(bytes);
       fc.pre(decoded !== null);
@@ -64,9 +64,9 @@ test("an edit changes no byte outside its span", async () => {
   );
 });
 
-test("in a file with one kind of line end, an edit is a plain replacement", () => {
+test("in a file with one kind of line end, an edit is a plain replacement", async () => {
   const text = joined("a", "b", " ", "\t", "\n", "$&", "’");
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, text, fc.constantFrom("\n", "\r\n"), (rest, old, wanted, ending) => {
       fc.pre(old !== "" && old !== wanted);
       const file = `${rest}${old}${rest}\n${rest}`, styled = (plain) => plain.replaceAll("\n", ending);

@@ -5,10 +5,10 @@ import { test } from "../support/test.ts";
 
 const FILE = { path: "log", size: Infinity };
 
-test("a page holds the lines asked for, wherever the chunks are cut", () => {
+test("a page holds the lines asked for, wherever the chunks are cut", async () => {
   const chunks = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", "\r", "\r\n"), maxLength: 5 }));
   const small = fc.integer({ min: 1, max: 6 });
-  fc.assert(
+  await fc.assert(
     fc.property(chunks, small, small, (parts, offset, limit) => {
       const lines = parts.join("").split(/\r?\n/);
       if (lines.at(-1) === "") lines.pop();

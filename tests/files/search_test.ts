@@ -111,8 +111,8 @@ test("long results are cut, and say so", async () => {
   ]]);
 });
 
-test("a shortlist is the start of the sorted, accepted names", () => {
-  fc.assert(
+test("a shortlist is the start of the sorted, accepted names", async () => {
+  await fc.assert(
     fc.property(fc.nat(9000), fc.nat(), fc.integer({ min: 1, max: 30 }), (count, seed, oneIn) => {
       const names = Array.from({ length: count }, (_, i) => String((i * 7919 + seed) % 100_003));
       const accepts = (name) => name % oneIn === 0, list = new Shortlist(accepts);
