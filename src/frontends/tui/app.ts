@@ -1,0 +1,155 @@
+// One open session at a time, tied to the screen. Slash commands are given this.
+
+import { currentBranch } from "../../git/repository.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { openSession, type SessionRequest } from "../../session/open.ts";
+import type { Session } from "../../session/session.ts";
+import type { FrontEnd } from "../../session/wiring.ts";
+import { approve } from "./dialogs/approval.ts";
+import { abilitiesOf } from "./input/abilities.ts";
+import type { Composer } from "./input/composer.ts";
+import { FileIndex } from "./input/file_index.ts";
+import type { TerminalStart } from "./mod.ts";
+import { Feed } from "./output/feed.ts";
+import { replay } from "./output/replay.ts";
+import { type Extras, statusLines } from "./output/status_line.ts";
+import { askForTrust, backgroundWork, openFirst } from "./start_up.ts";
+import { dim } from "./terminal/style.ts";
+import { Turns } from "./turns.ts";
+import type { Ui } from "./ui.ts";
+
+export class App {
+  readonly feed: Feed;
+  readonly turns: Turns;
+  readonly files: FileIndex;
+  readonly extras: Extras = {};
+  /** The files of `/add`, and what the model was last sent of each. */
+  readonly pinned = new Map<string, string | null>();
+  /** Resolves once there is a session to type at. */
+  readonly ready = Promise.withResolvers<void>();
+  /** Fires when Hubble is leaving. */
+  readonly leaving = new AbortController();
+  /** Digests of project settings that the user has declined to trust. */
+  readonly declined = new Set<string>();
+  /** What the command line asked for. */
+  #flags!: SessionRequest["launch"];
+  #current: { session: Session; request: SessionRequest } | null = null;
+
+  constructor(readonly ui: Ui, readonly composer: Composer, readonly ending: PromiseWithResolvers<number>) {
+    this.feed = new Feed(ui);
+    this.turns = new Turns(this);
+    this.files = new FileIndex(() => this.session.status.policy, () => composer.suggestAgain());
+    ui.around = {
+      output: (width) => this.feed.output(width),
+      pending: (width) => [...this.feed.todos(width), ...this.turns.waitingLines(width)],
+      status: (width) => this.#current ? statusLines(this.session.status, this.extras, width) : [""],
+    };
+  }
+
+  get isOpen(): boolean {
+    return this.#current !== null;
+  }
+
+  get session(): Session {
+    return this.#current!.session;
+  }
+
+  async start(request: SessionRequest, start: TerminalStart): Promise<void> {
+    this.#flags = structuredClone(request.launch);
+    this.composer.connect(abilitiesOf(this, request));
+    if (!await openFirst(this, request, start)) return this.ending.resolve(0);
+    const { lastTurn } = this.session.status;
+    if (request.resume?.finish && (start.decision || lastTurn === "paused" || lastTurn === "running")) {
+      this.turns.start(this.session.finish(start.decision));
+    }
+    this.ready.resolve();
+    backgroundWork(this);
+  }
+
+  async open(request: SessionRequest, { quietly = false } = {}): Promise<void> {
+    const frontEnd: FrontEnd = {
+      approve: (question, signal) => approve(this, question, signal).finally(() => this.feed.answered(question.callId)),
+      onEvent: (event) => {
+        if (event.type === "steered") this.turns.pickedUp();
+        // Which model was chosen, and why, has been said.
+        if (!(quietly && event.type === "notice" && event.level === "info")) this.feed.hear(event);
+      },
+    };
+    this.#current = { session: await openSession(request, frontEnd), request };
+    if (request.resume && !quietly) replay(this.session, this.feed, this.ui);
+    quietly = false;
+    this.look();
+  }
+
+  /** Goes on in another session, or with no `id` in a new one. If that cannot open, the present one stays. */
+  async switchTo(id: string | undefined, reason: string): Promise<void> {
+    const before = this.#sameAgain(), isSame = id === before.resume?.id;
+    // A stored session brings its own folder, model and restrictions, as it would to `hubble resume`.
+    const request = id && !isSame ? { ...before, cwd: undefined, launch: this.#flags } : before;
+    const wanted = { ...request, resume: id ? { id } : undefined };
+    await askForTrust(this, wanted);
+    await this.session.close(reason);
+    try {
+      await this.open(wanted, { quietly: isSame || !id });
+    } catch (error) {
+      await this.open(before, { quietly: true }).catch(this.ending.reject);
+      throw error;
+    }
+    if (!isSame) this.pinned.clear();
+  }
+
+  /** Reads settings and extensions again, by opening the conversation anew. */
+  async reload(): Promise<void> {
+    const { resume, ephemeral } = this.#sameAgain();
+    if (this.session.status.lastTurn && ephemeral) return this.ui.say("It applies after /clear.");
+    await this.switchTo(resume?.id, "reload");
+    if (resume) this.ui.notice("info", "Reloaded. Background jobs and approvals for the session have ended.");
+  }
+
+  /** Brings the status line up to date with what the session does not announce. */
+  look(): void {
+    const { session } = this;
+    this.extras.branch = currentBranch(session.status.policy.workspace);
+    this.files.expire();
+    this.ui.refresh(0);
+    session.sandboxStatus().then((status) => {
+      if (session === this.#current?.session) this.extras.sandbox = status;
+      this.ui.refresh(0);
+    }, (error) => this.fail(error));
+  }
+
+  /** Shows a spinner over work of the session's, which Esc stops. */
+  during<T>(label: string, work: () => Promise<T>): Promise<T> {
+    return this.ui.during(label, (signal) => {
+      signal.addEventListener("abort", () => this.session.cancel());
+      return work();
+    });
+  }
+
+  fail(error: unknown): void {
+    const wasStopped = error instanceof DOMException && error.name === "AbortError";
+    this.ui.notice(wasStopped ? "info" : "error", wasStopped ? "Stopped." : messageOf(error));
+  }
+
+  async closeSession(reason: string): Promise<void> {
+    await this.#current?.session.close(reason);
+    this.#current = null;
+  }
+
+  async close(reason: string): Promise<void> {
+    const id = this.#current && this.#sameAgain().resume?.id;
+    this.leaving.abort();
+    await this.#current?.session.close(reason);
+    this.feed.settle();
+    if (id) this.ui.print([dim(`To go on: hubble resume ${id}`)]);
+  }
+
+  /** The request that opens the present conversation as it stands now. */
+  #sameAgain(): SessionRequest {
+    const { session: { id, config, status }, request } = this.#current!, launch = structuredClone(status.launch);
+    const { kind } = status.policy.sandbox;
+    if (kind !== config.settings.shell_sandbox) launch.settings.shell_sandbox = kind;
+    const isStored = status.lastTurn !== null && !request.ephemeral;
+    return { ...request, cwd: config.workspace, launch, resume: isStored ? { id } : undefined };
+  }
+}

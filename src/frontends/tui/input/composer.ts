@@ -1,0 +1,177 @@
+// The input line. It works from the first frame; what needs a session is plugged in once there is one.
+
+import { messageOf } from "../../../protocol/errors.ts";
+import type { Key } from "../terminal/keys.ts";
+import type { Frame } from "../terminal/screen.ts";
+import { bold, cyan, dim, IS_PLAIN, yellow } from "../terminal/style.ts";
+import { clean } from "../terminal/text.ts";
+import { hang, item } from "../terminal/width.ts";
+import type { Ui, View } from "../ui.ts";
+import { Clippings, type Draft } from "./clippings.ts";
+import { Editor } from "./editor.ts";
+import type { History } from "./history.ts";
+import { type MenuItem, menuLines, stepped, STEPS } from "./menu.ts";
+
+export interface Suggestions {
+  /** Where in the text the word being completed starts. */
+  from: number;
+  items: (MenuItem & { insert: string })[];
+  /** What Enter does while the user has not moved the selection. */
+  enter: "send" | "complete" | "complete and send";
+}
+
+/** What the session adds to the input line. */
+export interface Abilities {
+  /** Takes a message. If it throws, the message goes back to the input line with the reason under it. */
+  submit(draft: Draft): Promise<void>;
+  suggest(beforeCaret: string): Suggestions | null;
+  history: History;
+  shortcuts: Record<string, () => unknown>;
+}
+
+const NEWLINE_KEYS = ["shift+enter", "alt+enter", "ctrl+enter", "ctrl+j"];
+const MAX_ROWS = 12, MENU_ROWS = 8, EXIT_WINDOW_MS = 2000;
+
+export class Composer implements View {
+  readonly editor = new Editor();
+  readonly clippings = new Clippings();
+  /** Messages that have been entered. The first is being handled. */
+  readonly queue: Draft[] = [];
+  /** When a key last changed the draft. */
+  typedAt = -Infinity;
+  #abilities: Abilities | null = null;
+  /** Keys from before there was a session that need one. */
+  readonly #early: Key[] = [];
+  #hint = "";
+  #exitAskedAt = -Infinity;
+  #menu: { text: string; suggestions: Suggestions | null; selected: number; isChosen: boolean } | null = null;
+  #dismissed: string | null = null;
+
+  constructor(private readonly ui: Ui, private readonly exit: () => void) {}
+
+  connect(abilities: Abilities): void {
+    this.#abilities = abilities;
+    for (const key of this.#early.splice(0)) this.#shortcut(key);
+    if (this.queue.length) this.#drain();
+    this.ui.refresh();
+  }
+
+  /** Says something under the input line, until the next key. */
+  hint(text: string): void {
+    if (IS_PLAIN) return this.ui.notice("warning", text);
+    this.#hint = text;
+    this.ui.refresh();
+  }
+
+  /** Puts a message back, ahead of whatever has been typed since. */
+  restore(typed: string): void {
+    this.editor.set(this.#dismissed = [typed, this.editor.text].filter(Boolean).join("\n"));
+    this.ui.refresh();
+  }
+
+  /** What can be suggested has changed. */
+  suggestAgain(): void {
+    if (!this.#menu?.isChosen) this.#menu = null;
+    this.ui.refresh(0);
+  }
+
+  key(key: Key): void {
+    const { editor } = this, { name } = key, before = editor.text;
+    this.#hint = "";
+    if (this.#menuKey(name)) return;
+    if (name === "enter") this.#enter();
+    else if (NEWLINE_KEYS.includes(name)) editor.insert("\n");
+    else if (name === "paste") editor.insert(this.clippings.pasted(key.text));
+    else if (name === "oversized_paste") this.hint("That paste is over the limit of 1 MB. Save it as a file, and name the file.");
+    else if (name === "escape") this.ui.interrupt();
+    else if (name === "ctrl+c") this.#cancel();
+    else if (name === "ctrl+d" && !before) this.exit();
+    else if (name in STEPS) this.#step(STEPS[name] as 1 | -1);
+    else if (!editor.key(key)) this.#shortcut(key);
+    if (editor.text !== before) this.typedAt = editor.text ? performance.now() : -Infinity;
+  }
+
+  render(width: number, height: number): Frame {
+    const hint = this.#hint ? item("  ", yellow(clean(this.#hint)), width) : [];
+    const { suggestions, selected } = this.#currentMenu();
+    const menu = menuLines(suggestions?.items ?? [], selected, width, Math.min(MENU_ROWS, height - 1));
+    const room = Math.max(1, Math.min(MAX_ROWS, height - hint.length - menu.length));
+    const { lines, caret } = this.editor.render(width - 2, room);
+    const text = hang(bold(cyan("❯ ")), this.editor.text ? lines : [dim("Ask Hubble")]);
+    return { lines: [...text, ...menu, ...hint], caret: { ...caret, column: caret.column + 2 } };
+  }
+
+  plain(): { heading: string[]; line: string } {
+    const text = clean(this.editor.text).replaceAll("\n", " "), isBusy = this.ui.isWorking || this.queue.length > 0;
+    return { heading: [], line: isBusy && !text ? "" : `Ask Hubble> ${text}` };
+  }
+
+  #currentMenu() {
+    const { text, caret } = this.editor, before = text.slice(0, caret);
+    if (this.#menu?.text === before && text !== this.#dismissed) return this.#menu;
+    const suggestions = text === this.#dismissed ? null : this.#abilities?.suggest(before) ?? null;
+    return this.#menu = { text: before, suggestions, selected: 0, isChosen: false };
+  }
+
+  /** Returns whether the menu has used the key up. */
+  #menuKey(name: string): boolean {
+    const { editor } = this;
+    if (name === "tab") this.#dismissed = null;
+    // Only Tab acts on suggestions that the user has not seen yet.
+    const menu = name === "tab" ? this.#currentMenu() : this.#menu;
+    if (!menu?.suggestions?.items.length || menu.text !== editor.text.slice(0, editor.caret)) return false;
+    const { from, items, enter } = menu.suggestions;
+    if (name in STEPS) [menu.selected, menu.isChosen] = [stepped(menu.selected, STEPS[name]!, items.length), true];
+    else if (name === "escape") [this.#dismissed, this.#menu] = [editor.text, null];
+    else if (name === "tab" || (name === "enter" && (menu.isChosen || enter !== "send"))) {
+      editor.replace(from, editor.caret, items[menu.selected]!.insert);
+      return name === "tab" || enter !== "complete and send";
+    } else return false;
+    return true;
+  }
+
+  #enter(): void {
+    const { editor } = this, { text, caret } = editor;
+    if (text[caret - 1] === "\\") return editor.replace(caret - 1, caret, "\n");
+    if (!text.trim()) return;
+    editor.set("");
+    this.#dismissed = null;
+    if (this.queue.push(this.clippings.expand(text.trim())) === 1 && this.#abilities) this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    for (; this.queue.length; this.queue.shift(), this.ui.refresh(0)) {
+      const draft = this.queue[0]!;
+      try {
+        await this.#abilities!.submit(draft);
+      } catch (error) {
+        this.restore(draft.typed);
+        this.hint(messageOf(error));
+      }
+    }
+  }
+
+  #cancel(): void {
+    if (this.ui.isWorking) return this.ui.interrupt();
+    if (this.editor.text) return this.editor.set("");
+    if (performance.now() - this.#exitAskedAt < EXIT_WINDOW_MS) return this.exit();
+    this.#exitAskedAt = performance.now();
+    this.hint("Press Ctrl+C again to leave.");
+  }
+
+  #step(step: 1 | -1): void {
+    if (this.editor.moveRow(step, this.ui.width - 2)) return;
+    const text = this.#abilities?.history.step(step, this.clippings.expand(this.editor.text).text);
+    if (text !== undefined) this.editor.set(this.#dismissed = this.clippings.recalled(text));
+  }
+
+  async #shortcut(key: Key): Promise<void> {
+    try {
+      if (this.#abilities) await this.#abilities.shortcuts[key.name]?.();
+      else this.#early.push(key);
+    } catch (error) {
+      this.hint(messageOf(error));
+    }
+    this.ui.refresh();
+  }
+}

@@ -1,0 +1,35 @@
+// Shows the end of a stored conversation, by playing it to the feed as events.
+
+import type { Session } from "../../../session/session.ts";
+import { isRecord, parseJsonOr } from "../../../text/json.ts";
+import type { Ui } from "../ui.ts";
+import type { Feed } from "./feed.ts";
+
+const MAX_MESSAGES = 30;
+const SUMMARY_KEYS = ["command", "pattern", "path", "url", "query", "description", "name"];
+
+function summaryOf(args: unknown): string {
+  return isRecord(args) ? String(SUMMARY_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "") : "";
+}
+
+export function replay(session: Session, feed: Feed, ui: Ui): void {
+  const history = session.history(MAX_MESSAGES + 1);
+  const rest = history.length > MAX_MESSAGES ? " This is its end; /export has all of it." : "";
+  ui.notice("info", `Resumed session ${session.id}.${rest}`);
+  for (const { message } of history.slice(-MAX_MESSAGES)) {
+    if (message.role === "user") {
+      if (!message.note) feed.echo(message.text);
+    } else if (message.role === "tool") {
+      const { callId: id, name: tool, isError, text: output } = message;
+      feed.hear({ type: "tool_result", id, tool, isError, output });
+    } else {
+      feed.hear({ type: "reasoning", delta: message.reasoning ?? "" });
+      feed.hear({ type: "assistant", message });
+      for (const { id, name: tool, args } of message.calls) {
+        feed.hear({ type: "tool_use", id, tool, args, summary: summaryOf(parseJsonOr(args, null)) });
+      }
+    }
+  }
+  feed.hear({ type: "todos", todos: session.status.todos });
+  feed.settle();
+}

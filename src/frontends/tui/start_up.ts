@@ -1,0 +1,62 @@
+// What may come before the first session: the session picker, the question of trust, the wizard and its tour.
+
+import { existingFolder, stateHome } from "../../config/home.ts";
+import { loadConfig } from "../../config/load.ts";
+import { gitRoot } from "../../git/repository.ts";
+import { NoModelError } from "../../models/errors.ts";
+import type { SessionRequest } from "../../session/open.ts";
+import { openStore } from "../../store/schema.ts";
+import { findSession } from "../../store/sessions.ts";
+import type { App } from "./app.ts";
+import { confirm } from "./dialogs/decide.ts";
+import type { TerminalStart } from "./mod.ts";
+
+/** Everything that the user has to ask for is in one chunk, which loads when they first do. */
+export const onDemand = () => import("./on_demand.ts");
+
+/** The folder that the request will work in. */
+function folderOf({ cwd, resume, home = stateHome() }: SessionRequest): string {
+  if (cwd || !resume?.id) return existingFolder(cwd ?? ".", "The workspace");
+  using db = openStore(home);
+  return findSession(db, ".", resume.id).folder;
+}
+
+export async function askForTrust(app: App, request: SessionRequest): Promise<void> {
+  const { home, workspace, trust, trusted } = await loadConfig({ cwd: folderOf(request), home: request.home });
+  if (trusted || request.launch.trust || app.declined.has(trust.digest)) return;
+  const lead = trust.state === "changed" ? "have changed since you trusted it. They" : "";
+  const lines = [`The settings of ${workspace} ${lead && `${lead} `}would switch on:`, "", ...trust.grants.map((grant) => `• ${grant}`)];
+  const answers = ["Yes, until they change", "No, go on with only its deny and ask rules"] as const;
+  if (await confirm(app, "Trust this folder?", lines, ...answers)) {
+    (await import("../../config/trust.ts")).saveTrust(home, workspace, trust);
+  } else app.declined.add(trust.digest);
+}
+
+/** Resolves to false if the user chose no session. */
+export async function openFirst(app: App, request: SessionRequest, { pick }: TerminalStart): Promise<boolean> {
+  const { home = stateHome() } = request;
+  if (pick) {
+    const id = await (await onDemand()).pickSession(app.ui, home, folderOf(request));
+    if (!id) return false;
+    request = { ...request, resume: { ...request.resume, id } };
+  }
+  await askForTrust(app, request);
+  while (true) {
+    try {
+      await app.open(request);
+      return true;
+    } catch (error) {
+      if (!(error instanceof NoModelError)) throw error;
+      const config = await loadConfig({ cwd: folderOf(request), home, trust: request.launch.trust });
+      if (!await (await onDemand()).firstRun(app, config)) throw error;
+    }
+  }
+}
+
+/** Work that nobody waits for. */
+export function backgroundWork(app: App): void {
+  const { config, status } = app.session;
+  // Outside a repository the folder may be a whole home, which is listed only if the user types an `@`.
+  if (gitRoot(status.policy.workspace)) app.files.list();
+  if (config.settings.model_refresh_hours) onDemand().then(({ scanIfDue }) => scanIfDue(app)).catch((error) => app.fail(error));
+}

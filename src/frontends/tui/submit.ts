@@ -1,0 +1,86 @@
+// What an entered message means: a command, a shell command, a note, or a prompt. What is thrown here keeps the draft.
+
+import { messageOf, UserError } from "../../protocol/errors.ts";
+import type { Prompt } from "../../session/turn.ts";
+import { didYouMean } from "../../text/nearest.ts";
+import type { App } from "./app.ts";
+import type { Draft } from "./input/clippings.ts";
+import { mentionedPaths } from "./input/mentions.ts";
+import type { CommandInfo } from "./input/suggest.ts";
+import { onDemand } from "./start_up.ts";
+
+/** The commands that the session expands into prompts itself. */
+export function promptCommands({ session }: App): CommandInfo[] {
+  return session.catalogue.commands.map(({ name, description }) => ({ name, about: description }));
+}
+
+export function submitter(app: App): (draft: Draft) => Promise<void> {
+  /** The draft whose attachment failed. Entered again unchanged, it goes without. */
+  let refused: string | undefined;
+  return async (draft) => {
+    const { typed, text } = draft, name = typed.match(/^\/([^\s/]+)(?=\s|$)/)?.[1]?.toLowerCase();
+    if (name) {
+      const { COMMANDS } = await onDemand(), command = COMMANDS.find((one) => one.name === name || one.alias === name);
+      if (command) return await perform(app, draft, command.anytime, () => command.run(app, text.replace(/^\S+/, "").trim()));
+      const own = promptCommands(app).map((one) => one.name.toLowerCase());
+      if (!own.includes(name)) {
+        const hint = didYouMean(`/${name}`, [...COMMANDS.map((one) => one.name), ...own].map((one) => `/${one}`));
+        throw new UserError(`Unknown command /${name}.${hint} /help lists them.`);
+      }
+    } else if (/^!\s*\S/.test(typed)) return await perform(app, draft, false, () => runCommand(app, text.slice(1).trim()));
+    // An issue's number, or a pasted document that starts with a heading, is no note.
+    else if (/^#(?![#\d]) *\S.*$/.test(typed)) {
+      return await perform(app, draft, false, async () => (await onDemand()).saveNote(app, text.slice(1).trim()));
+    }
+    const isInsisting = refused === typed;
+    refused = typed;
+    const prompt = await promptOf(app, draft, isInsisting);
+    refused = undefined;
+    app.turns.send(draft, prompt);
+  };
+}
+
+async function perform(app: App, { typed }: Draft, anytime: boolean | undefined, run: () => unknown): Promise<void> {
+  if (app.turns.running && !anytime) throw new UserError("Hubble is working. Wait for it, or stop it with Esc.");
+  app.feed.echo(withoutKey(typed));
+  try {
+    await run();
+  } catch (error) {
+    app.fail(error);
+  }
+  if (!app.leaving.signal.aborted) app.look();
+}
+
+/** A `/config` line that may set a key, with the value left out. */
+export function withoutKey(typed: string): string {
+  return typed.replace(/^(\/config\s.*?(?:key|token|secret|password|authorization)\S*\s)[^]+/i, "$1****");
+}
+
+async function runCommand(app: App, command: string): Promise<void> {
+  app.feed.inFull = true;
+  try {
+    await app.during("Running", () => app.session.runCommand(command));
+  } finally {
+    app.feed.inFull = false;
+  }
+}
+
+async function promptOf({ session, pinned, ui }: App, { typed, text, images }: Draft, isInsisting: boolean): Promise<Prompt> {
+  const attached = [], mentioned = mentionedPaths(typed, session.status.policy.workspace);
+  for (const path of mentioned) {
+    try {
+      attached.push(await session.attach(path));
+    } catch (error) {
+      if (!isInsisting) throw new UserError(`${messageOf(error)}\nEnter again sends the message without it.`);
+    }
+  }
+  for (const [path, sent] of pinned) {
+    const file = await session.attach(path).catch((error) => ui.notice("warning", `${messageOf(error)} It is dropped.`));
+    if (!file) pinned.delete(path);
+    else if (JSON.stringify(file) !== sent) {
+      pinned.set(path, JSON.stringify(file));
+      if (!mentioned.includes(path)) attached.push(file);
+    }
+  }
+  return { text, images: [...images, ...attached.flatMap((file) => file.images)], attachments: attached.map((file) => file.text) };
+}

@@ -1,0 +1,28 @@
+// Every built-in slash command, in the order of `/help`. One that is built in wins over a custom one of its name.
+
+import { agents, hooks, reload, skills } from "./catalogue.ts";
+import { diff, redo, rewind, undo } from "./changes.ts";
+import type { Command } from "./command.ts";
+import { config } from "./config.ts";
+import { context } from "./context.ts";
+import { clear, compact, exit, exportSession, resume } from "./conversation.ts";
+import { doctor } from "./doctor.ts";
+import { helpFor } from "./help.ts";
+import { init, memory } from "./memory.ts";
+import { effort, fallback, model, models, persona } from "./models.ts";
+import { mode, permissions, sandbox } from "./permissions.ts";
+import { add, drop } from "./pins.ts";
+import { plugin } from "./plugin.ts";
+import { cost, todos } from "./progress.ts";
+import { provider } from "./provider.ts";
+import { worktree } from "./worktree.ts";
+
+export const COMMANDS: Command[] = [
+  helpFor(() => COMMANDS),
+  ...[clear, compact, resume, exportSession, exit],
+  ...[diff, undo, redo, rewind],
+  ...[context, cost, todos, add, drop, init, memory],
+  ...[model, models, provider, fallback, effort, persona],
+  ...[mode, permissions, sandbox, config, doctor],
+  ...[hooks, skills, agents, plugin, reload, worktree],
+];
