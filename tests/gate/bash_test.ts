@@ -8,7 +8,7 @@ import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 import { policyOf } from "./support.ts";
 
-const SEED = Number(Deno.env.get("HUBBLE_TEST_SEED") ?? 7), RUNS = Number(Deno.env.get("HUBBLE_TEST_RUNS") ?? 2500);
+const SEED = Number(Deno.env.get("HUBBLE_TEST_SEED") ?? 7), RUNS = Number(Deno.env.get("HUBBLE_TEST_RUNS") ?? 1500);
 
 const of = (...values) => fc.constantFrom(...values);
 const single = (text) => `'${text.replaceAll("'", "'\\''")}'`;

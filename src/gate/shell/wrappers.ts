@@ -102,7 +102,8 @@ function shellWrapping(program: Word, args: Word[]): Wrapping | null {
   const name = trustedName(program);
   const isUnderstood = name === "bash" || (name === "sh" && PORTABLE.test(script.text));
   const transparent = isUnderstood && /^-[eux]*c$/.test(args[0]!.text) && script === args[1];
-  return { transparent, commands: [], scripts: [script] };
+  const mayDiffer = baseName(program) !== "bash" && /&>|<<|\$['[]|\(\(|\[\[/.test(script.text);
+  return { transparent, commands: [], scripts: mayDiffer ? [script, unknown(script.source)] : [script] };
 }
 
 function joined(args: Word[]): Word {
