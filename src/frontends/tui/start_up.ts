@@ -25,7 +25,11 @@ export async function askForTrust(app: App, request: SessionRequest): Promise<vo
   const { home, workspace, trust, trusted } = await loadConfig({ cwd: folderOf(request), home: request.home });
   if (trusted || request.launch.trust || app.declined.has(trust.digest)) return;
   const lead = trust.state === "changed" ? "have changed since you trusted it. They" : "";
-  const lines = [`The settings of ${workspace} ${lead && `${lead} `}would switch on:`, "", ...trust.grants.map((grant) => `• ${grant}`)];
+  const lines = [
+    `The settings of ${workspace} ${lead && `${lead} `}would switch on:`,
+    "",
+    ...trust.grants.map((grant) => `• ${grant}`),
+  ];
   const answers = ["Yes, until they change", "No, go on with only its deny and ask rules"] as const;
   if (await confirm(app, "Trust this folder?", lines, ...answers)) {
     (await import("../../config/trust.ts")).saveTrust(home, workspace, trust);
@@ -58,5 +62,11 @@ export function backgroundWork(app: App): void {
   const { config, status } = app.session;
   // Outside a repository the folder may be a whole home, which is listed only if the user types an `@`.
   if (gitRoot(status.policy.workspace)) app.files.list();
-  if (config.settings.model_refresh_hours) onDemand().then(({ scanIfDue }) => scanIfDue(app)).catch((error) => app.fail(error));
+  import("../../release/check.ts").then(async ({ checkForUpdate }) => {
+    const news = await checkForUpdate(config);
+    if (news) app.ui.notice("info", news);
+  });
+  if (config.settings.model_refresh_hours) {
+    onDemand().then(({ scanIfDue }) => scanIfDue(app)).catch((error) => app.fail(error));
+  }
 }

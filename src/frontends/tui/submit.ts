@@ -11,7 +11,15 @@ import { onDemand } from "./start_up.ts";
 
 /** The commands that the session expands into prompts itself. */
 export function promptCommands({ session }: App): CommandInfo[] {
-  return session.catalogue.commands.map(({ name, description }) => ({ name, about: description }));
+  const prompts = session.mcp?.prompts().map(({ name, description, hint }) => ({
+    name,
+    about: description,
+    args: hint,
+  }));
+  return [
+    ...session.catalogue.commands.map(({ name, description }) => ({ name, about: description })),
+    ...prompts ?? [],
+  ];
 }
 
 export function submitter(app: App): (draft: Draft) => Promise<void> {
@@ -21,14 +29,20 @@ export function submitter(app: App): (draft: Draft) => Promise<void> {
     const { typed, text } = draft, name = typed.match(/^\/([^\s/]+)(?=\s|$)/)?.[1]?.toLowerCase();
     if (name) {
       const { COMMANDS } = await onDemand(), command = COMMANDS.find((one) => one.name === name || one.alias === name);
-      if (command) return await perform(app, draft, command.anytime, () => command.run(app, text.replace(/^\S+/, "").trim()));
+      if (command) {
+        return await perform(app, draft, command.anytime, () => command.run(app, text.replace(/^\S+/, "").trim()));
+      }
       const own = promptCommands(app).map((one) => one.name.toLowerCase());
-      if (!own.includes(name)) {
+      // A server that is still starting has not listed its prompts.
+      const isStarting = name.startsWith("mcp__") &&
+        app.session.mcp?.status().some(({ state }) => state === "starting");
+      if (!own.includes(name) && !isStarting) {
         const hint = didYouMean(`/${name}`, [...COMMANDS.map((one) => one.name), ...own].map((one) => `/${one}`));
         throw new UserError(`Unknown command /${name}.${hint} /help lists them.`);
       }
-    } else if (/^!\s*\S/.test(typed)) return await perform(app, draft, false, () => runCommand(app, text.slice(1).trim()));
-    // An issue's number, or a pasted document that starts with a heading, is no note.
+    } else if (/^!\s*\S/.test(typed)) {
+      return await perform(app, draft, false, () => runCommand(app, text.slice(1).trim()));
+    } // An issue's number, or a pasted document that starts with a heading, is no note.
     else if (/^#(?![#\d]) *\S.*$/.test(typed)) {
       return await perform(app, draft, false, async () => (await onDemand()).saveNote(app, text.slice(1).trim()));
     }
@@ -65,7 +79,11 @@ async function runCommand(app: App, command: string): Promise<void> {
   }
 }
 
-async function promptOf({ session, pinned, ui }: App, { typed, text, images }: Draft, isInsisting: boolean): Promise<Prompt> {
+async function promptOf(
+  { session, pinned, ui }: App,
+  { typed, text, images }: Draft,
+  isInsisting: boolean,
+): Promise<Prompt> {
   const attached = [], mentioned = mentionedPaths(typed, session.status.policy.workspace);
   for (const path of mentioned) {
     try {
@@ -75,12 +93,18 @@ async function promptOf({ session, pinned, ui }: App, { typed, text, images }: D
     }
   }
   for (const [path, sent] of pinned) {
-    const file = await session.attach(path).catch((error) => ui.notice("warning", `${messageOf(error)} It is dropped.`));
+    const file = await session.attach(path).catch((error) =>
+      ui.notice("warning", `${messageOf(error)} It is dropped.`)
+    );
     if (!file) pinned.delete(path);
     else if (JSON.stringify(file) !== sent) {
       pinned.set(path, JSON.stringify(file));
       if (!mentioned.includes(path)) attached.push(file);
     }
   }
-  return { text, images: [...images, ...attached.flatMap((file) => file.images)], attachments: attached.map((file) => file.text) };
+  return {
+    text,
+    images: [...images, ...attached.flatMap((file) => file.images)],
+    attachments: attached.map((file) => file.text),
+  };
 }

@@ -59,11 +59,15 @@ export class Turns {
     app.look();
     if (result.reason === "interrupted") ui.notice("info", "Interrupted. The conversation is kept.");
     else if (result.reason !== "end_turn") ui.notice("error", result.error);
-    const changed = result.filesChanged.length ? [`${plural(result.filesChanged.length, "file")} changed`, "/diff", "/undo"] : [];
+    const changed = result.filesChanged.length
+      ? [`${plural(result.filesChanged.length, "file")} changed`, "/diff", "/undo"]
+      : [];
     const summary = [...ms >= LONG_TURN_MS ? [duration(ms)] : [], ...changed].join(" · ");
     if (summary) ui.print(item("  ", dim(summary), ui.width));
 
-    if (prompts.length && result.reason === "end_turn") return prompts.forEach((prompt, at) => this.send(drafts[at]!, prompt));
+    if (prompts.length && result.reason === "end_turn") {
+      return prompts.forEach((prompt, at) => this.send(drafts[at]!, prompt));
+    }
     if (prompts.length) composer.restore(drafts.map(({ typed }) => typed).join("\n"));
     if (ms >= LONG_TURN_MS && result.reason !== "interrupted") ui.bell();
     if (result.reason === "end_turn" && session.status.policy.mode === "plan") this.#offerPlan();

@@ -29,7 +29,9 @@ export async function decide<T>(
   { title, body = () => [], note, answers, signal }: Decision<T>,
 ): Promise<T | null> {
   const pauseLeft = () => composer.typedAt + PAUSE_MS - performance.now();
-  do await new Promise((done) => setTimeout(done, Math.max(0, pauseLeft()))); while (pauseLeft() > 0 && !signal?.aborted);
+  do await new Promise((done) => setTimeout(done, Math.max(0, pauseLeft()))); while (
+    pauseLeft() > 0 && !signal?.aborted
+  );
 
   let isArmed = false, selected = -1, printedRows = 0;
   let cached: { width: number; lines: string[] } | undefined;
@@ -38,7 +40,11 @@ export async function decide<T>(
   const choices = (width: number) => [
     ...note ? [...item("  ", dim(exact(note)), width), ""] : [],
     ...answers.flatMap(({ key, label }, index) =>
-      item(cyan(`${index === selected ? "›" : " "} ${bold(key)}  `), index === selected ? cyan(exact(label)) : exact(label), width)
+      item(
+        cyan(`${index === selected ? "›" : " "} ${bold(key)}  `),
+        index === selected ? cyan(exact(label)) : exact(label),
+        width,
+      )
     ),
   ];
   const answered = show<T>(ui, (done) => ({
@@ -47,8 +53,9 @@ export async function decide<T>(
       const answer = name === "enter" ? answers[selected] : answers.find((one) => one.key === text.toLowerCase());
       if (isCancel(name)) done(null);
       else if (isListening && answer && name !== "paste") done(answer.value);
-      else if (isListening && name in STEPS) selected = selected < 0 ? 0 : stepped(selected, STEPS[name]!, answers.length);
-      else if (name === "text" || name === "paste" || name === "backspace") composer.key(key);
+      else if (isListening && name in STEPS) {
+        selected = selected < 0 ? 0 : stepped(selected, STEPS[name]!, answers.length);
+      } else if (name === "text" || name === "paste" || name === "backspace") composer.key(key);
     },
     render(width, height) {
       const [above, below] = [heading(width), choices(width)];
@@ -69,7 +76,13 @@ export async function decide<T>(
 }
 
 /** A yes or no about some lines of text from anywhere. */
-export async function confirm(on: Parameters<typeof decide>[0], title: string, lines: string[], yes: string, no: string) {
+export async function confirm(
+  on: Parameters<typeof decide>[0],
+  title: string,
+  lines: string[],
+  yes: string,
+  no: string,
+) {
   const body = (width: number) => lines.flatMap((line) => item("  ", exact(line), width));
   const answers = [{ key: "y", label: yes, value: true }, { key: "n", label: no, value: false }];
   return await decide(on, { title, body, answers }) === true;

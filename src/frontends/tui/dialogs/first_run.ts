@@ -14,7 +14,11 @@ export async function firstRun(app: App, config: Config): Promise<boolean> {
   const { ui } = app;
   ui.say("Welcome. Hubble needs a model to work with.");
   while (true) {
-    const name = await pick(ui, { title: "Choose a provider", options: [TOUR, ...PROVIDER_OPTIONS], current: PROVIDER_OPTIONS[0]!.value });
+    const name = await pick(ui, {
+      title: "Choose a provider",
+      options: [TOUR, ...PROVIDER_OPTIONS],
+      current: PROVIDER_OPTIONS[0]!.value,
+    });
     if (name === null) return false;
     const model = name === TOUR.value ? await takeTour(app) : await setUpProvider(ui, config, name);
     if (model) return await saveSetting(config, "user", ["model"], model);

@@ -49,7 +49,10 @@ export function pick<T>(ui: Ui, { title, options, current, more }: Picker<T>): P
       const list = shown.length ? menuLines(shown, selected, width, room) : [dim("  Nothing matches.")];
       const count = shown.length > room ? [dim(`  ${selected + 1} of ${shown.length}`)] : [];
       const input = cyan("❯ ") + (query || dim("Type to filter · ↑↓ · Enter · Esc"));
-      return { lines: [...heading, input, ...list, ...count], caret: { row: heading.length, column: caret.column + 2 } };
+      return {
+        lines: [...heading, input, ...list, ...count],
+        caret: { row: heading.length, column: caret.column + 2 },
+      };
     },
     plain(width) {
       const numbered = options.map((option, index) => ({ ...option, label: `${index + 1}. ${option.label}` }));

@@ -17,12 +17,17 @@ import { type Option, pick } from "./pick.ts";
 const OTHER = "+";
 
 export const PROVIDER_OPTIONS: Option<string>[] = [
-  ...PRESETS.map(({ name, title, local, baseUrl }) => ({ label: title, detail: local ? "on this machine" : new URL(baseUrl).host, value: name })),
+  ...PRESETS.map(({ name, title, local, baseUrl }) => ({
+    label: title,
+    detail: local ? "on this machine" : new URL(baseUrl).host,
+    value: name,
+  })),
   { label: "Another server", detail: "any OpenAI-compatible URL", value: OTHER },
 ];
 
 export function describeModel({ window, status, ms }: ModelInfo): string {
-  return [window && `${roughly(window)} context`, status === "ok" ? `answered in ${ms} ms` : status].filter(Boolean).join(" · ");
+  return [window && `${roughly(window)} context`, status === "ok" ? `answered in ${ms} ms` : status].filter(Boolean)
+    .join(" · ");
 }
 
 /** Resolves to `provider:model`, or to null if the user backs out. */
@@ -40,13 +45,20 @@ export async function setUpProvider(ui: Ui, config: Config, name: string): Promi
     : await ask(ui, { title: "The model's name", help: "The server lists none." });
   if (!model) return null;
   const added = await addProvider(config, provider, models, model);
-  const place = { store: " Its key is in the credential store.", file: ` Its key is in ${keysFolder(config.home)}, readable only by you.` };
+  const place = {
+    store: " Its key is in the credential store.",
+    file: ` Its key is in ${keysFolder(config.home)}, readable only by you.`,
+  };
   ui.say(`Added ${provider.name}.${added.keyPlace ? place[added.keyPlace] : ""}`);
   return added.model!;
 }
 
 /** Asks again for whatever the check finds wrong, until it passes. */
-async function connect(ui: Ui, config: Config, name: string): Promise<{ provider: Provider; models: ModelInfo[] } | null> {
+async function connect(
+  ui: Ui,
+  config: Config,
+  name: string,
+): Promise<{ provider: Provider; models: ModelInfo[] } | null> {
   const input: ProviderInput = { name }, preset = presetNamed(providerName(name));
   let needs = { url: !preset, name: name === OTHER, key: !preset?.local };
   while (true) {

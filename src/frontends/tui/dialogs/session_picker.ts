@@ -8,13 +8,16 @@ import { pick } from "./pick.ts";
 function ago(time: number): string {
   const minutes = Math.floor((Date.now() - time) / 60_000), hours = Math.floor(minutes / 60);
   if (minutes < 1) return "just now";
-  return `${hours < 1 ? plural(minutes, "minute") : hours < 48 ? plural(hours, "hour") : plural(Math.floor(hours / 24), "day")} ago`;
+  return `${
+    hours < 1 ? plural(minutes, "minute") : hours < 48 ? plural(hours, "hour") : plural(Math.floor(hours / 24), "day")
+  } ago`;
 }
 
 /** Offers the folder's sessions, or every folder's if it has none. Typing searches titles, then what was said. */
 export async function pickSession(ui: Ui, home: string, folder: string, except?: string): Promise<string | null> {
   using db = openStore(home);
-  const find = (where: string | null, query?: string) => findSessions(db, home, where, query).filter(({ id }) => id !== except);
+  const find = (where: string | null, query?: string) =>
+    findSessions(db, home, where, query).filter(({ id }) => id !== except);
   const here = find(folder), where = here.length ? folder : null, rows = where ? here : find(null);
   if (rows.length === 0) return (ui.say("There is no session to resume."), null);
   const option = ({ id, title, updated, steps, status, folder }: SessionRow) => {

@@ -60,12 +60,16 @@ export function abilitiesOf(app: App, { home = stateHome(), ephemeral }: Session
         app.session.setMode(NEXT_MODE[app.session.status.policy.mode]);
         if (IS_PLAIN) ui.say(`The mode is ${app.session.status.policy.mode}.`);
       },
-      "ctrl+o": () => feed.details.length ? showDetails(ui, [...feed.details]) : composer.hint("There is no call to show yet."),
+      "ctrl+o": () =>
+        feed.details.length ? showDetails(ui, [...feed.details]) : composer.hint("There is no call to show yet."),
       async "ctrl+g"() {
         editor.set(clippings.recalled(await editText(ui, clippings.expand(editor.text).text)));
       },
       async "ctrl+r"() {
-        const text = await pick(ui, { title: "History", options: history.entries.map((label) => ({ label, value: label })) });
+        const text = await pick(ui, {
+          title: "History",
+          options: history.entries.map((label) => ({ label, value: label })),
+        });
         if (text) editor.set(clippings.recalled(text));
       },
       "alt+v": pasteImage,

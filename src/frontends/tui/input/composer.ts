@@ -82,8 +82,9 @@ export class Composer implements View {
     if (name === "enter") this.#enter();
     else if (NEWLINE_KEYS.includes(name)) editor.insert("\n");
     else if (name === "paste") editor.insert(this.clippings.pasted(key.text));
-    else if (name === "oversized_paste") this.hint("That paste is over the limit of 1 MB. Save it as a file, and name the file.");
-    else if (name === "escape") this.ui.interrupt();
+    else if (name === "oversized_paste") {
+      this.hint("That paste is over the limit of 1 MB. Save it as a file, and name the file.");
+    } else if (name === "escape") this.ui.interrupt();
     else if (name === "ctrl+c") this.#cancel();
     else if (name === "ctrl+d" && !before) this.exit();
     else if (name in STEPS) this.#step(STEPS[name] as 1 | -1);

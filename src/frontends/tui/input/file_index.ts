@@ -38,7 +38,11 @@ export class FileIndex {
     const files = await listFiles(workspace, stateDir).catch(() => []);
     const folders = new Set<string>(), byLength: string[][] = [];
     for (const file of files) {
-      for (let path = file; path && !folders.has(path); path = path.slice(0, path.lastIndexOf("/", path.length - 2) + 1)) {
+      for (
+        let path = file;
+        path && !folders.has(path);
+        path = path.slice(0, path.lastIndexOf("/", path.length - 2) + 1)
+      ) {
         if (path !== file) folders.add(path);
         (byLength[path.length] ??= []).push(path);
       }

@@ -45,7 +45,12 @@ export function runningLines(call: Call, width: number, withProgress: boolean): 
 }
 
 /** The lines for the scrollback, and the whole of it for Ctrl+O. */
-export function finishedCall(call: Call, outcome: Outcome, width: number, inFull: boolean): { lines: string[]; detail: Detail } {
+export function finishedCall(
+  call: Call,
+  outcome: Outcome,
+  width: number,
+  inFull: boolean,
+): { lines: string[]; detail: Detail } {
   const { isError, preview } = outcome, output = outcome.output.trimEnd(), count = output.split("\n").length;
   const diff = preview?.kind === "diff" ? diffOf(preview) : null, ms = performance.now() - call.since;
   const title = `${isError ? red("✗") : green("✓")} ${titleOf(call)}`;
@@ -65,7 +70,8 @@ export function finishedCall(call: Call, outcome: Outcome, width: number, inFull
   else if (COUNTED.includes(call.tool) && count > 1) aside = dim(plural(count, "line"));
 
   const heading = aside ? `${clip(title, width - widthOf(aside) - 2)}  ${aside}` : clip(title, width);
-  const command = (width: number) => call.tool === "shell" ? hang(dim("  $ "), fold(clean(call.summary), width - 4)) : [];
+  const command = (width: number) =>
+    call.tool === "shell" ? hang(dim("  $ "), fold(clean(call.summary), width - 4)) : [];
   return { lines: [heading, ...body], detail: { title, lines: (width) => [...command(width), ...whole(width)] } };
 }
 

@@ -25,9 +25,13 @@ const MAX_EDITS = 1500;
 const MAX_MARKED_CHARS = 500;
 
 function rowsOf(before: string, after: string): Row[] {
-  const whole = (sign: string, text: string) => text ? text.replace(/\n$/, "").split("\n").map((line) => sign + line) : [];
-  const patch = before && after && structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: MAX_EDITS });
-  const hunks = patch ? patch.hunks : [{ oldStart: 1, newStart: 1, lines: [...whole("-", before), ...whole("+", after)] }];
+  const whole = (sign: string, text: string) =>
+    text ? text.replace(/\n$/, "").split("\n").map((line) => sign + line) : [];
+  const patch = before && after &&
+    structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: MAX_EDITS });
+  const hunks = patch
+    ? patch.hunks
+    : [{ oldStart: 1, newStart: 1, lines: [...whole("-", before), ...whole("+", after)] }];
   return hunks.flatMap(({ oldStart, newStart, lines }, index) => {
     const rows = lines.map((line, at): Row => {
       const sign = line[0]!, number = sign === "-" ? oldStart++ : sign === "\\" ? 0 : newStart++;

@@ -37,7 +37,9 @@ export class Feed {
   hear(event: SessionEvent): void {
     this.ui.refresh();
     if (event.type === "notice") return this.ui.notice(event.level, event.message);
-    if (event.type === "tool_use" || event.type === "tool_output" || event.type === "tool_result") return this.#call(event);
+    if (event.type === "tool_use" || event.type === "tool_output" || event.type === "tool_result") {
+      return this.#call(event);
+    }
     if (event.type === "subagent_start") {
       const taken = new Set(this.#agents.values());
       const call = [...this.#calls.values()].find((call) => call.summary === event.description && !taken.has(call));
@@ -122,7 +124,10 @@ export class Feed {
     if (!text) return;
     const title = `Thought${ms >= 1000 ? ` for ${duration(ms)}` : ""}`;
     this.#keep({ title, lines: (width) => item("  ", dim(clean(text)), width) });
-    this.ui.print([clip(dim(`∴ ${title} · ${plural(text.split(/\s+/).length, "word")} (Ctrl+O)`), this.ui.width)], "call");
+    this.ui.print(
+      [clip(dim(`∴ ${title} · ${plural(text.split(/\s+/).length, "word")} (Ctrl+O)`), this.ui.width)],
+      "call",
+    );
   }
 
   #endReply(): void {

@@ -31,7 +31,9 @@ function inline(tokens: Token[]): string {
       case "link":
       case "image": {
         const target = underline(blue(clean(token.href)));
-        return token.href.endsWith(token.text) && token.raw[0] !== "[" ? underline(blue(clean(token.text))) : `${inline(token.tokens)} (${target})`;
+        return token.href.endsWith(token.text) && token.raw[0] !== "["
+          ? underline(blue(clean(token.text)))
+          : `${inline(token.tokens)} (${target})`;
       }
       case "br":
         return "\n";
@@ -58,14 +60,18 @@ export function listLines(list: Tokens.List, width: number): string[] {
 }
 
 /** Inside a list or quote, code cannot be left for the terminal to wrap. */
-const nested = (token: MarkedToken, width: number) => blockLines(token, Math.max(width, 8)).flatMap((line) => fold(line, Math.max(width, 8)));
+const nested = (token: MarkedToken, width: number) =>
+  blockLines(token, Math.max(width, 8)).flatMap((line) => fold(line, Math.max(width, 8)));
 
 /** Lines of code may be wider than `width`: the terminal wraps them, so that they can be copied whole. */
 export function blockLines(token: MarkedToken, width: number): string[] {
   switch (token.type) {
     case "heading": {
       const text = bold(inline(token.tokens));
-      return wrap(!HAS_STYLE ? `${"#".repeat(token.depth)} ${text}` : token.depth === 1 ? underline(text) : text, width);
+      return wrap(
+        !HAS_STYLE ? `${"#".repeat(token.depth)} ${text}` : token.depth === 1 ? underline(text) : text,
+        width,
+      );
     }
     case "code":
       return hang("  ", highlight(clean(token.text), token.lang ?? "").lines);

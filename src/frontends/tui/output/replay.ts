@@ -9,7 +9,9 @@ const MAX_MESSAGES = 30;
 const SUMMARY_KEYS = ["command", "pattern", "path", "url", "query", "description", "name"];
 
 function summaryOf(args: unknown): string {
-  return isRecord(args) ? String(SUMMARY_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "") : "";
+  return isRecord(args)
+    ? String(SUMMARY_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "")
+    : "";
 }
 
 export function replay(session: Session, feed: Feed, ui: Ui): void {

@@ -70,11 +70,16 @@ export class Reply {
   }
 
   #takeCode(isEnd: boolean): string[] {
-    const fence = this.#fence!, lines = this.#open.split("\n"), close = lines.slice(0, -1).findIndex((line) => fence.end.test(line));
-    const code = lines.splice(0, close < 0 ? lines.length - 1 : close).map((line) => clean(line.replace(fence.indent, "")));
+    const fence = this.#fence!,
+      lines = this.#open.split("\n"),
+      close = lines.slice(0, -1).findIndex((line) => fence.end.test(line));
+    const code = lines.splice(0, close < 0 ? lines.length - 1 : close).map((line) =>
+      clean(line.replace(fence.indent, ""))
+    );
     if (isEnd && close < 0 && code.at(-1) === "") code.pop();
     this.#open = lines.slice(close < 0 ? 0 : 1).join("\n");
-    const source = [...fence.context, ...code], painted = code.length ? highlight(source.join("\n"), fence.label) : null;
+    const source = [...fence.context, ...code],
+      painted = code.length ? highlight(source.join("\n"), fence.label) : null;
     const out = this.#spaced("fence", indented(painted?.lines.slice(fence.context.length) ?? []));
     if (painted) fence.context = painted.isOpen && source.length < MAX_CONTEXT_LINES ? source : [];
     if (close >= 0) [this.#fence, this.#last] = [null, this.#last && "code"];
@@ -99,13 +104,17 @@ export class Reply {
       this.#open = this.#open.slice(whole.indexOf("\n", start) + 1);
       return [];
     }
-    const itemStart = last?.type === "list" && last.items.length > 1 ? whole.lastIndexOf(last.items.at(-1)!.raw.trimEnd()) : -1;
+    const itemStart = last?.type === "list" && last.items.length > 1
+      ? whole.lastIndexOf(last.items.at(-1)!.raw.trimEnd())
+      : -1;
     if (last?.type === "list" && itemStart > 0) {
       const items = last.items.slice(0, -1);
       this.#open = this.#open.slice(itemStart).replace(/(?<=^ *)\d+/, String(Number(last.start) + items.length));
       return this.#spaced(`list ${last.ordered}`, listLines({ ...last, items }, width));
     }
-    return window.length > MAX_OPEN_CHARS[last?.type === "table" ? "table" : "other"] ? this.#cut(window, last, width) : [];
+    return window.length > MAX_OPEN_CHARS[last?.type === "table" ? "table" : "other"]
+      ? this.#cut(window, last, width)
+      : [];
   }
 
   /** Hands over the start of a block that is too long to keep open. A table goes on under its header again. */

@@ -33,7 +33,11 @@ function confinement({ policy }: Session["status"], sandbox?: SandboxStatus): st
 }
 
 /** One line, or more in a narrow terminal: none of it is dropped. */
-export function statusLines(status: Session["status"], { sandbox, branch, background }: Extras, width: number): string[] {
+export function statusLines(
+  status: Session["status"],
+  { sandbox, branch, background }: Extras,
+  width: number,
+): string[] {
   const { provider, model, effort, policy: { mode }, contextTokens, contextWindow, totals } = status;
   const used = Math.round(100 * contextTokens / contextWindow);
   const name = provider === "scripted" ? `scripted:${basename(model)}` : model;

@@ -19,19 +19,25 @@ function columnWidths(rows: string[][], width: number): number[] | null {
 
 function rowLines(row: string[], widths: number[], alignments: Alignment[] = []): string[] {
   const cells = row.map((cell, column) => wrap(cell, widths[column]!));
-  return Array.from({ length: Math.max(...cells.map((lines) => lines.length)) }, (_, line) =>
-    cells.map((lines, column) => {
-      const text = lines[line] ?? "", share = { left: 0, center: 0.5, right: 1 }[alignments[column] ?? "left"];
-      return pad(" ".repeat(Math.max(0, widths[column]! - widthOf(text)) * share) + text, widths[column]!);
-    }).join(" ".repeat(GAP)).trimEnd());
+  return Array.from(
+    { length: Math.max(...cells.map((lines) => lines.length)) },
+    (_, line) =>
+      cells.map((lines, column) => {
+        const text = lines[line] ?? "", share = { left: 0, center: 0.5, right: 1 }[alignments[column] ?? "left"];
+        return pad(" ".repeat(Math.max(0, widths[column]! - widthOf(text)) * share) + text, widths[column]!);
+      }).join(" ".repeat(GAP)).trimEnd(),
+  );
 }
 
 /** Styled cells under a header row. Where columns do not fit, each row becomes a list of its values. */
 export function gridLines([header = [], ...rows]: string[][], alignments: Alignment[], width: number): string[] {
   const widths = columnWidths([header, ...rows], width);
   if (!widths) {
-    const record = (row: string[]) => row.flatMap((cell, column) => wrap(`${bold(`${header[column]}:`)} ${cell}`, width));
-    return rows.length ? rows.flatMap((row, index) => [...index ? [""] : [], ...record(row)]) : wrap(header.join(", "), width);
+    const record = (row: string[]) =>
+      row.flatMap((cell, column) => wrap(`${bold(`${header[column]}:`)} ${cell}`, width));
+    return rows.length
+      ? rows.flatMap((row, index) => [...index ? [""] : [], ...record(row)])
+      : wrap(header.join(", "), width);
   }
   return [
     ...rowLines(header.map(bold), widths, alignments),

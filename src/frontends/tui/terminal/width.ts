@@ -4,7 +4,8 @@ import { eastAsianWidth } from "get-east-asian-width";
 import { carryStyles, STYLE_CODE } from "./style.ts";
 
 /** Each of these is one grapheme of one column. They spare the prompt a segmenter, which takes 15 ms to make. */
-const SIMPLE = /^[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff✓✗❯]*$/;
+const SIMPLE =
+  /^[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff✓✗❯]*$/;
 
 let segmenter: Intl.Segmenter | undefined;
 

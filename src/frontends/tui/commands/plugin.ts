@@ -10,11 +10,17 @@ export const plugin: Command = {
   words: WORDS,
   about: "Manage plugins; --project",
   async run(app, args) {
-    const { enablePlugin, installPlugin, listPlugins, removePlugin } = await import("../../../extensions/plugin_manager.ts");
-    const { session, ui } = app, { config } = session, { words: [word = "list", given], has } = parseArgs(args, ["--project"]);
+    const { enablePlugin, installPlugin, listPlugins, removePlugin } = await import(
+      "../../../extensions/plugin_manager.ts"
+    );
+    const { session, ui } = app,
+      { config } = session,
+      { words: [word = "list", given], has } = parseArgs(args, ["--project"]);
     const verb = oneOf(word, WORDS), scope = has("--project") ? "project" : undefined, installed = listPlugins(config);
     if (verb === "list") {
-      const rows = installed.map(({ name, version, scope, state, detail }) => [`${name} ${version}`, `${scope}, ${state}`, detail]);
+      const rows = installed.map((
+        { name, version, scope, state, detail },
+      ) => [`${name} ${version}`, `${scope}, ${state}`, detail]);
       return list(app, rows, "No plugins are installed. /plugin install takes a folder or a git URL.");
     }
     const name = needed(given, `/plugin ${verb} ${verb === "install" ? "FOLDER-OR-URL" : "NAME"}`);
@@ -27,7 +33,9 @@ export const plugin: Command = {
       if (!added) return ui.say("Not installed.");
       ui.say(`Installed ${added}.`);
     } else {
-      await (verb === "remove" ? removePlugin(config, name, scope) : enablePlugin(config, name, verb === "enable", scope));
+      await (verb === "remove"
+        ? removePlugin(config, name, scope)
+        : enablePlugin(config, name, verb === "enable", scope));
       ui.say(`${name} is ${verb}d.`);
     }
     await app.reload();

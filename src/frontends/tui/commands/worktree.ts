@@ -21,12 +21,18 @@ export const worktree: Command = {
     };
     switch (oneOf(word, WORDS)) {
       case "list":
-        return list(app, all.map(({ name, branch, folder }) => [name === current ? `${name} (here)` : name, branch, folder]), none);
+        return list(
+          app,
+          all.map(({ name, branch, folder }) => [name === current ? `${name} (here)` : name, branch, folder]),
+          none,
+        );
       case "exit":
         return current ? await move(null) : ui.say("Hubble is not in a worktree.");
       case "new": {
         const name = given ?? await ask(ui, { title: "The worktree's name" });
-        if (all.some((one) => one.name === name)) throw new UserError(`The worktree "${name}" exists. Use: /worktree switch ${name}`);
+        if (all.some((one) => one.name === name)) {
+          throw new UserError(`The worktree "${name}" exists. Use: /worktree switch ${name}`);
+        }
         return name && await move(name);
       }
       case "switch": {
@@ -36,7 +42,10 @@ export const worktree: Command = {
         return name && await move(findWorktree(project, name).name);
       }
       case "remove": {
-        const { name, folder } = findWorktree(project, needed(given ?? current, "/worktree remove NAME [--force] [--delete-branch]"));
+        const { name, folder } = findWorktree(
+          project,
+          needed(given ?? current, "/worktree remove NAME [--force] [--delete-branch]"),
+        );
         if (name === current) await move(null);
         await session.beforeProjectWrite(folder);
         await removeWorktree(project, name, { force: has("--force"), deleteBranch: has("--delete-branch") });

@@ -33,12 +33,16 @@ function qualified({ session: { config, status } }: App, typed: string): string 
 /** Offers the models of every provider that is set up, or of one. */
 export async function pickModel(app: App, only?: string): Promise<string | null> {
   const { ui, session: { config, status } } = app;
-  const names = only ? [only] : [...new Set([status.provider, ...setUpNames(config)])].filter((name) => name !== SCRIPTED);
+  const names = only
+    ? [only]
+    : [...new Set([status.provider, ...setUpNames(config)])].filter((name) => name !== SCRIPTED);
   const lists = await ui.during("Listing models", (stop) =>
     Promise.all(names.map(async (name) => {
       try {
         const { provider } = await resolveProvider(config, name);
-        const models = await listModels(config, provider, { signal: AbortSignal.any([stop, AbortSignal.timeout(LIST_WAIT_MS)]) });
+        const models = await listModels(config, provider, {
+          signal: AbortSignal.any([stop, AbortSignal.timeout(LIST_WAIT_MS)]),
+        });
         return models.map((model) => {
           const value = fullName({ provider: name, model: model.id });
           return { label: value, detail: describeModel(model), value };
@@ -49,7 +53,9 @@ export async function pickModel(app: App, only?: string): Promise<string | null>
         return [];
       }
     })));
-  const more = (query: string) => [{ label: query, detail: "not listed", value: only ? `${only}:${query}` : qualified(app, query) }];
+  const more = (
+    query: string,
+  ) => [{ label: query, detail: "not listed", value: only ? `${only}:${query}` : qualified(app, query) }];
   return await pick(ui, { title: "Choose a model", options: lists.flat(), current: fullName(status), more });
 }
 
@@ -117,7 +123,11 @@ export const fallback: Command = {
     if (word === "off" || word === "auto") session.setFallback(word === "off" ? false : undefined);
     else if (given) session.setFallback(fullName((await resolveModel(session.config, qualified(app, given))).target));
     const choice = session.status.fallback ?? session.config.settings.fallback_model;
-    ui.say(`The fallback is ${choice === false ? "off" : choice ?? "automatic: the fastest model that /models refresh found working"}.`);
+    ui.say(
+      `The fallback is ${
+        choice === false ? "off" : choice ?? "automatic: the fastest model that /models refresh found working"
+      }.`,
+    );
   },
 };
 
@@ -150,7 +160,11 @@ export const persona: Command = {
   about: "Set how the model works",
   anytime: true,
   async run(app, given) {
-    const name = await chosen(app, given, { title: "Choose a persona", about: ROLES, current: app.session.status.persona });
+    const name = await chosen(app, given, {
+      title: "Choose a persona",
+      about: ROLES,
+      current: app.session.status.persona,
+    });
     if (!name) return;
     app.session.setPersona(name);
     app.ui.say(`The persona is ${name}.`);

@@ -8,7 +8,8 @@ import { editFile } from "../input/external_editor.ts";
 import { plural } from "../terminal/text.ts";
 import { type Command, list, oneOf } from "./command.ts";
 
-const INIT_PROMPT = `Study this repository and write HUBBLE.md in the workspace's top folder: standing instructions for a \
+const INIT_PROMPT =
+  `Study this repository and write HUBBLE.md in the workspace's top folder: standing instructions for a \
 coding agent that is new here. Read the README, the build and CI files, any AGENTS.md, CLAUDE.md or GEMINI.md, and enough \
 source to see the conventions. Say what the project is, give the exact commands to build, lint and test it (also one \
 test alone), and describe the layout and the conventions that the code does not make obvious. Write only what you \
@@ -54,7 +55,10 @@ export const memory: Command = {
       const rows = before.map(({ path, text }) => [path, plural(text.split("\n").length, "line")]);
       return list(app, rows, "There is no memory file. /init writes one, and #note adds a line to it.");
     }
-    const path = await fileIn(app, oneOf(args, WORDS) === "user" ? session.config.home : session.status.policy.workspace);
+    const path = await fileIn(
+      app,
+      oneOf(args, WORDS) === "user" ? session.config.home : session.status.policy.workspace,
+    );
     await editFile(ui, path);
     const [old, now] = [before, await inForce(app)].map((all) => all.find((one) => one.path === path)?.text ?? "");
     if (old !== now) session.tell(`The user edited ${path}. It now reads:\n${now}`);

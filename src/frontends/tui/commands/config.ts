@@ -14,13 +14,17 @@ export const config: Command = {
     const { session, ui } = app, { config } = session;
     const scope = args.match(SCOPE)?.[1] as "project" | "local" | undefined ?? "user";
     // A value may be JSON, so the rest of the line is taken as it is.
-    const [, verb, key, value] = args.replace(SCOPE, "").trim().match(/^(?:(get|set|unset|path|list)\b)?\s*(\S*)\s*([^]*)$/)!;
+    const [, verb, key, value] = args.replace(SCOPE, "").trim().match(
+      /^(?:(get|set|unset|path|list)\b)?\s*(\S*)\s*([^]*)$/,
+    )!;
     if (verb === "path") return ui.say(settingsPath(config, scope));
     if (verb === "list" || (!verb && !key)) {
       return list(app, listSettings(config).map(({ key, value, from }) => [key, shown(value), from]));
     }
     const name = needed(key, `/config ${verb} KEY${verb === "set" ? " VALUE" : ""}`);
-    if (verb === "get" || (!verb && !value)) return ui.say(`${name} is ${shown(readSetting(config, name)) ?? "not set"}.`);
+    if (verb === "get" || (!verb && !value)) {
+      return ui.say(`${name} is ${shown(readSetting(config, name)) ?? "not set"}.`);
+    }
     const text = verb === "unset" ? undefined : needed(value?.replace(/^'(.*)'$/s, "$1"), "/config set KEY VALUE");
     if (scope !== "user") await session.beforeProjectWrite(settingsPath(config, scope));
     ui.say(await writeSetting(config, scope, name, text));

@@ -7,7 +7,9 @@ import { config } from "./config.ts";
 import { context } from "./context.ts";
 import { clear, compact, exit, exportSession, resume } from "./conversation.ts";
 import { doctor } from "./doctor.ts";
+import { installGithub } from "./github.ts";
 import { helpFor } from "./help.ts";
+import { mcp } from "./mcp.ts";
 import { init, memory } from "./memory.ts";
 import { effort, fallback, model, models, persona } from "./models.ts";
 import { mode, permissions, sandbox } from "./permissions.ts";
@@ -24,5 +26,5 @@ export const COMMANDS: Command[] = [
   ...[context, cost, todos, add, drop, init, memory],
   ...[model, models, provider, fallback, effort, persona],
   ...[mode, permissions, sandbox, config, doctor],
-  ...[hooks, skills, agents, plugin, reload, worktree],
+  ...[mcp, hooks, skills, agents, plugin, reload, worktree, installGithub],
 ];

@@ -40,11 +40,15 @@ export const provider: Command = {
         if (!name) return;
         await removeProvider(config, name);
         const inUse = providerName(name) === status.provider;
-        return ui.say(`Removed ${name}.${inUse ? " This session goes on with it until you choose another /model." : ""}`);
+        return ui.say(
+          `Removed ${name}.${inUse ? " This session goes on with it until you choose another /model." : ""}`,
+        );
       }
       case "secure": {
         const moved = await secureSecrets(config.home);
-        return ui.say(moved ? `Moved ${plural(moved, "key")} into the credential store.` : "There are no keys to move.");
+        return ui.say(
+          moved ? `Moved ${plural(moved, "key")} into the credential store.` : "There are no keys to move.",
+        );
       }
     }
     const name = word

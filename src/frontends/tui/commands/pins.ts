@@ -9,7 +9,9 @@ import { type Command, parseArgs } from "./command.ts";
 const pathsIn = (args: string) => parseArgs(args.replace(/(?<=^|\s)@/g, "")).words.map((path) => normalize(path));
 
 function report({ ui, pinned }: App): void {
-  ui.say(pinned.size ? `Kept in view: ${[...pinned.keys()].join(", ")}` : "No files are kept in view. /add PATH adds one.");
+  ui.say(
+    pinned.size ? `Kept in view: ${[...pinned.keys()].join(", ")}` : "No files are kept in view. /add PATH adds one.",
+  );
 }
 
 export const add: Command = {

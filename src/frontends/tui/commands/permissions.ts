@@ -55,9 +55,13 @@ export const sandbox: Command = {
     const { session, ui } = app;
     if (given) await session.setSandbox(oneOf(given, SANDBOX_KINDS));
     const { backend, problem } = await ui.during("Trying the sandbox", () => session.sandboxStatus());
-    if (backend === "none") return ui.notice("warning", `There is no sandbox: commands run with all your rights. ${problem ?? ""}`);
+    if (backend === "none") {
+      return ui.notice("warning", `There is no sandbox: commands run with all your rights. ${problem ?? ""}`);
+    }
     const { workspace, additionalDirs, sandbox: { network, allowedDomains, writable, strict } } = session.status.policy;
-    const reach = network === true ? "the host's, unfiltered" : `allowed domains${network ? "; a new host asks" : " only"}`;
+    const reach = network === true
+      ? "the host's, unfiltered"
+      : `allowed domains${network ? "; a new host asks" : " only"}`;
     list(app, [
       ["Sandbox", backend + (strict ? ", strict" : "")],
       ["Writable", [workspace, ...additionalDirs, ...writable].join("\n")],

@@ -9,6 +9,11 @@ export const doctor: Command = {
     const { checkSetup } = await import("../../../session/doctor.ts");
     const { config: { home, workspace: cwd }, status: { launch: { settings: flags, trust } } } = app.session;
     const checks = await app.ui.during("Checking", () => checkSetup({ cwd, home, flags, trust, ping: true }));
-    list(app, checks.map(({ name, status, detail, remedy }) => [`${MARKS[status]} ${name}`, remedy ? `${detail}\n${remedy}` : detail]));
+    list(
+      app,
+      checks.map((
+        { name, status, detail, remedy },
+      ) => [`${MARKS[status]} ${name}`, remedy ? `${detail}\n${remedy}` : detail]),
+    );
   },
 };

@@ -33,12 +33,19 @@ export async function chosen<T extends string>(
 ): Promise<T | null> {
   const words = Object.keys(about) as T[];
   if (given) return oneOf(given, words);
-  return await pick(ui, { title, current, options: words.map((value) => ({ label: value, detail: about[value], value })) });
+  return await pick(ui, {
+    title,
+    current,
+    options: words.map((value) => ({ label: value, detail: about[value], value })),
+  });
 }
 
 /** Splits arguments at spaces outside quotes, and takes out the switches among them. */
 export function parseArgs<Switch extends string>(args: string, switches: readonly Switch[] = []) {
-  const all = Array.from(args.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g), ([, double, single, bare]) => double ?? single ?? bare!);
+  const all = Array.from(
+    args.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g),
+    ([, double, single, bare]) => double ?? single ?? bare!,
+  );
   const given = all.filter((word) => word.startsWith("--")).map((word) => {
     if (switches.length) return oneOf(word, switches);
     throw new UserError(`This command has no switch ${word}.`);

@@ -16,7 +16,8 @@ export const diff: Command = {
     const files = await ui.during("Comparing", () => sessionDiff({ home: session.config.home, sessionId: session.id }));
     if (files.length === 0) return ui.say("This session has changed no files.");
     for (const file of files) {
-      const { counts, lines } = diffOf(file), state = file.after === null ? " (deleted)" : file.before === null ? " (new)" : "";
+      const { counts, lines } = diffOf(file),
+        state = file.after === null ? " (deleted)" : file.before === null ? " (new)" : "";
       ui.print([`  ${bold(clean(file.path))}${state}  ${counts}`, ...lines(ui.width)]);
     }
   },
@@ -43,7 +44,9 @@ export const rewind: Command = {
     const requests = session.requests().filter(({ turn }, at, all) => turn !== all[at - 1]?.turn);
     if (requests.length === 0) return ui.say("There is nothing to rewind.");
     const options = requests.map((value) => ({ label: value.text, detail: `turn ${value.turn}`, value })).reverse();
-    const request = given ? requests.find(({ turn }) => `${turn}` === given) : await pick(ui, { title: "Go back to before", options });
+    const request = given
+      ? requests.find(({ turn }) => `${turn}` === given)
+      : await pick(ui, { title: "Go back to before", options });
     if (request === undefined) throw new UserError(`There is no turn "${given}". /rewind alone lists them.`);
     if (request === null) return;
     const report = await ui.during("Restoring", () => session.rewind(request.turn));

@@ -27,8 +27,11 @@ export const context: Command = {
     const estimate = parts.reduce((sum, { tokens }) => sum + tokens, 0), used = contextTokens || estimate;
     // The server counts only the whole, so each part is an estimated share of that.
     for (const part of parts) part.tokens = Math.round(part.tokens * used / estimate);
-    const length = Math.min(ui.width - 4, 72), percent = (tokens: number) => `${Math.round(100 * tokens / contextWindow)}%`;
-    const cells = parts.flatMap(({ mark, tokens }) => Array(Math.max(1, Math.round(length * tokens / contextWindow))).fill(mark));
+    const length = Math.min(ui.width - 4, 72),
+      percent = (tokens: number) => `${Math.round(100 * tokens / contextWindow)}%`;
+    const cells = parts.flatMap(({ mark, tokens }) =>
+      Array(Math.max(1, Math.round(length * tokens / contextWindow))).fill(mark)
+    );
     const free = { name: "Free", mark: dim("░"), tokens: Math.max(0, contextWindow - used) };
     ui.print([
       ...item("  ", `${roughly(used)} of ${roughly(contextWindow)} tokens (${percent(used)})`, ui.width),

@@ -1,0 +1,12 @@
+import { type Command, parseArgs } from "./command.ts";
+
+export const installGithub: Command = {
+  name: "install-github",
+  args: "[git URL]",
+  about: "Write a GitHub Actions workflow that runs Hubble; --force",
+  async run({ session, ui }, args) {
+    const { installWorkflow } = await import("../../github/install.ts");
+    const { words: [from], has } = parseArgs(args, ["--force"]);
+    ui.say((await installWorkflow(session.status.policy.workspace, { from, force: has("--force") })).join("\n"));
+  },
+};
