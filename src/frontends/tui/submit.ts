@@ -10,8 +10,8 @@ import type { CommandInfo } from "./input/suggest.ts";
 import { onDemand } from "./start_up.ts";
 
 /** The commands that the session expands into prompts itself. */
-export function promptCommands({ session }: App): CommandInfo[] {
-  const prompts = session.mcp?.prompts().map(({ name, description, hint }) => ({
+export function promptCommands({ session, mcp }: App): CommandInfo[] {
+  const prompts = mcp?.prompts().map(({ name, description, hint }) => ({
     name,
     about: description,
     args: hint,
@@ -35,7 +35,7 @@ export function submitter(app: App): (draft: Draft) => Promise<void> {
       const own = promptCommands(app).map((one) => one.name.toLowerCase());
       // A server that is still starting has not listed its prompts.
       const isStarting = name.startsWith("mcp__") &&
-        app.session.mcp?.status().some(({ state }) => state === "starting");
+        (await app.session.mcp)?.status().some(({ state }) => state === "starting");
       if (!own.includes(name) && !isStarting) {
         const hint = didYouMean(`/${name}`, [...COMMANDS.map((one) => one.name), ...own].map((one) => `/${one}`));
         throw new UserError(`Unknown command /${name}.${hint} /help lists them.`);
