@@ -6,8 +6,10 @@ import { print } from "../platform/stdio.ts";
 import { UserError } from "../protocol/errors.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
+import { completeCommand, completionsCommand } from "./commands/completions.ts";
 import { configRoutes } from "./commands/config.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { installGithubCommand } from "./commands/install_github.ts";
 import { mcpRoutes } from "./commands/mcp.ts";
 import { modelsCommand } from "./commands/models.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
@@ -18,6 +20,7 @@ import { sessionsRoutes } from "./commands/sessions.ts";
 import { tourCommand } from "./commands/tour.ts";
 import { trustCommand } from "./commands/trust.ts";
 import { undoCommand } from "./commands/undo.ts";
+import { updateCommand } from "./commands/update.ts";
 
 const routes = {
   run: runCommand,
@@ -34,6 +37,10 @@ const routes = {
   policy: policyRoutes,
   doctor: doctorCommand,
   tour: tourCommand,
+  "install-github": installGithubCommand,
+  completions: completionsCommand,
+  update: updateCommand,
+  __complete: completeCommand,
   __bridge: bridgeCommand,
 };
 
@@ -42,7 +49,10 @@ export function buildApp(onError: (error: unknown) => void = () => {}) {
   const root = buildRouteMap({
     routes,
     defaultCommand: "run",
-    docs: { brief: "A coding agent for the terminal, contained by default.", hideRoute: { __bridge: true } },
+    docs: {
+      brief: "A coding agent for the terminal, contained by default.",
+      hideRoute: { __bridge: true, __complete: true },
+    },
   });
   return buildApplication(root, {
     name: "hubble",

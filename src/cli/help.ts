@@ -32,11 +32,12 @@ export async function printHelp(app: App): Promise<number> {
   return 0;
 }
 
-/** The parser suggests a flag only for a near miss. This names the nearest in every case. */
+/** The parser suggests a flag only for a near miss, and in camel case. This names the nearest in every case. */
 export async function explain(complaint: string, app: App, args: string[]): Promise<string> {
-  const flag = complaint.match(/^No flag registered for (--\S+)$/m)?.[1];
+  const flag = complaint.match(/^No flag registered for (--[^\s,]+)/m)?.[1];
   if (!flag) return complaint;
   const route = args.slice(0, args.findIndex((arg) => arg.startsWith("-")));
-  const flags = (await proposeCompletions(app, [...route, "--"], silent)).map(({ completion }) => completion);
+  const flags = (await proposeCompletions(app, [...route, "--"], silent))
+    .map(({ completion }) => completion.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
   return `There is no flag ${flag}.${didYouMean(flag, flags)}`;
 }

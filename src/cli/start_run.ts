@@ -1,5 +1,7 @@
+import { loadConfig } from "../config/load.ts";
 import { runHeadless } from "../frontends/headless/mod.ts";
 import { readPipedInput } from "../frontends/headless/input.ts";
+import { resolveModel } from "../models/resolve.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
 import type { Image } from "../protocol/transcript.ts";
 import type { SessionRequest } from "../session/open.ts";
@@ -7,26 +9,38 @@ import { launchFrom, type RunFlags } from "./run_flags.ts";
 
 export interface Start {
   text: string;
+  github?: boolean;
   /** `pick` lets the user choose the session, where there is a terminal. */
   resume?: { id?: string; pick?: boolean; decision?: "approved" | "rejected" };
 }
 
-/** Hands a run to the front end that suits it, and sets the exit code. */
-export async function startRun(flags: RunFlags, { text, resume }: Start): Promise<void> {
+/** Hands a run to the front end that suits it, and resolves to the exit code. */
+export async function startRun(flags: RunFlags, { text, resume, github }: Start): Promise<number> {
   const launch = await launchFrom(flags);
   const images = await Promise.all((flags.image ?? []).map(readImage));
-  const piped = resume?.decision ? "" : await readPipedInput(flags.quiet);
+  const piped = github || resume?.decision ? "" : await readPipedInput(flags.quiet);
   text = [text.trim(), piped.trimEnd()].filter(Boolean).join("\n\n");
   if (!text && images.length) throw new UserError("--image needs a prompt to go with it.");
+  const prompt = text ? { text, images } : undefined;
   const request: SessionRequest = {
     cwd: flags.cwd,
     launch,
-    resume: resume && { id: resume.id, fork: flags.fork, finish: !text },
+    resume: resume && { id: resume.id, fork: flags.fork, finish: !prompt },
     ephemeral: flags.noSession,
   };
-  if (!text && !resume) throw new UserError('There is no prompt. Give one, as in: hubble -p "fix the failing test"');
-  const start = text ? { prompt: { text, images } } : { decision: resume?.decision };
-  Deno.exitCode = await runHeadless(request, start, { format: flags.outputFormat ?? "text", quiet: flags.quiet });
+  const output = { format: flags.outputFormat ?? "text", quiet: flags.quiet };
+
+  if (github) return (await import("../frontends/github/mod.ts")).runGithub(request, text, output);
+  if (!flags.print && !flags.outputFormat && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
+    const { runTerminal } = await import("../frontends/tui/mod.ts");
+    return runTerminal(request, { prompt, pick: resume?.pick, decision: resume?.decision });
+  }
+  if (prompt || resume) return runHeadless(request, prompt ? { prompt } : { decision: resume?.decision }, output);
+  // Someone who starts Hubble bare, with no terminal, most needs to hear whether it has a model.
+  if (!flags.print) {
+    await resolveModel(await loadConfig({ cwd: flags.cwd, flags: launch.settings, trust: launch.trust }));
+  }
+  throw new UserError('There is no prompt. Give one, as in: hubble -p "fix the failing test"');
 }
 
 async function readImage(path: string): Promise<Image> {

@@ -63,7 +63,10 @@ export async function runCall(
   caller.emit({ type: "tool_use", id, tool, args, summary: checked.valid?.summary ?? "" });
   const result = await attempt(checked, caller, signal, given);
   if (!result) return null;
-  const { images, sighting, preview, isError = false } = result;
+  const { images, preview, isError = false } = result;
+  // A model that was shown a file with a key taken out must not write that view back over it.
+  const isMasked = caller.services.secrets.values.some((key) => result.text.includes(key));
+  const sighting = result.sighting && isMasked ? { ...result.sighting, whole: false, lines: 0 } : result.sighting;
   const text = bound(result.text, caller) || "(no output)";
   if (sighting) caller.sightings.set(sighting.path, sighting);
   caller.emit({ type: "tool_result", id, tool, isError, output: text, preview });

@@ -92,6 +92,16 @@ for (
   });
 }
 
+test("a file that was shown with a key taken out cannot be overwritten with that view", async () => {
+  const text = "key: sk-test-0123456789abcdef\n";
+  using s = scratch({ "notes.txt": text });
+  await s.play(
+    [call("read_file", { path: "notes.txt" }), call("write_file", { path: "notes.txt", content: "key: ?" })],
+    ["--yolo"],
+  );
+  assert.equal(s.read("notes.txt"), text);
+});
+
 test("keys reach neither the model, the transcript nor the audit log", async () => {
   const key = "sk-test-0123456789abcdef";
   using s = scratch({ "notes.txt": `key: ${key}` });

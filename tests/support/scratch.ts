@@ -8,8 +8,14 @@ import { modelServer } from "./model_server.ts";
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const HUBBLE = resolve(ROOT, Deno.env.get("HUBBLE_BIN") ?? "dist/hubble");
 
-// No test may probe this machine's ports for a model server, or touch its keychain.
-const QUIET = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", HUBBLE_LOCAL_SERVERS: "off", HUBBLE_KEY_STORE: "file" };
+// No test may probe this machine's ports for a model server, touch its keychain, or look for updates.
+const QUIET = {
+  NO_COLOR: "1",
+  DENO_NO_UPDATE_CHECK: "1",
+  HUBBLE_LOCAL_SERVERS: "off",
+  HUBBLE_KEY_STORE: "file",
+  HUBBLE_REPOSITORY: "none",
+};
 const INHERITED = ["PATH", "LANG", "SystemRoot", "ComSpec", "PATHEXT"];
 
 /** `files` maps paths in the workspace to text, bytes, or a value to write as JSON. Use it with `using`. */
@@ -24,7 +30,15 @@ export function scratch(files = {}) {
     home,
     work,
     state: join(home, ".hubble"),
-    env: { ...Object.fromEntries(inherited), HOME: home, TMPDIR: tmp, ...QUIET },
+    env: {
+      ...Object.fromEntries(inherited),
+      HOME: home,
+      USERPROFILE: home,
+      TMPDIR: tmp,
+      TEMP: tmp,
+      TMP: tmp,
+      ...QUIET,
+    },
     path: (path) => resolve(work, path),
     exists: (path) => fs.lstatSync(self.path(path), { throwIfNoEntry: false }) !== undefined,
     read: (path) => fs.readFileSync(self.path(path), "utf8"),

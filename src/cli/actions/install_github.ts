@@ -1,5 +1,5 @@
 import { existingFolder } from "../../config/home.ts";
-import { installWorkflow, type InstallOptions } from "../../frontends/github/install.ts";
+import { type InstallOptions, installWorkflow } from "../../frontends/github/install.ts";
 import { print } from "../../platform/stdio.ts";
 
 export async function installGithub({ cwd = ".", ...options }: InstallOptions & { cwd?: string }): Promise<void> {

@@ -21,13 +21,13 @@ export const runCommand = buildCommand({
     aliases: { ...aliases, c: "continue", r: "resume" },
     positional: { kind: "array", parameter: argument("prompt", "What to do") },
   },
-  func(flags: RunFlags & FlagValues<typeof runFlags>, ...words: string[]): Promise<void> {
+  async func(flags: RunFlags & FlagValues<typeof runFlags>, ...words: string[]): Promise<void> {
     const { resume: id, test } = flags;
-    if (test) return import("../actions/test_model.ts").then(({ testOneModel }) => testOneModel(test, flags));
+    if (test) return (await import("../actions/test_model.ts")).testOneModel(test, flags);
     if (flags.continue && id) throw new UserError("Give either --continue or --resume ID, not both.");
     const resume = flags.continue || id !== undefined ? { id: id || undefined, pick: id === "" } : undefined;
     if (flags.fork && !resume) throw new UserError("--fork needs a session to copy: add --continue or --resume ID.");
-    return startRun(flags, { text: words.join(" "), resume });
+    Deno.exitCode = await startRun(flags, { text: words.join(" "), resume, github: flags.github });
   },
 });
 
@@ -46,7 +46,7 @@ export const resumeCommand = buildCommand<RunFlags & FlagValues<typeof resumeFla
       ],
     },
   },
-  func(flags, id, text = "") {
+  async func(flags, id, text = "") {
     const { approve, reject } = flags;
     if (approve && reject) throw new UserError("Give either --approve or --reject, not both.");
     if ((approve || reject) && (text || flags.fork || flags.noSession)) {
@@ -54,6 +54,9 @@ export const resumeCommand = buildCommand<RunFlags & FlagValues<typeof resumeFla
         "--approve and --reject answer a paused session as it is: drop the prompt, --fork and --no-session.",
       );
     }
-    return startRun(flags, { text, resume: { id, decision: approve ? "approved" : reject ? "rejected" : undefined } });
+    Deno.exitCode = await startRun(flags, {
+      text,
+      resume: { id, decision: approve ? "approved" : reject ? "rejected" : undefined },
+    });
   },
 });

@@ -69,7 +69,7 @@ export async function runTask(
   }
 }
 
-function printResult(result: TurnResult, session: { id: string; model: string }, format: Output["format"]): void {
+export function printResult(result: TurnResult, session: { id: string; model: string }, format: Output["format"]): void {
   for (const { tool, summary, reason } of result.denials) {
     printError(`refused: ${oneLine(`${tool} ${summary}`)}: ${reason}`);
   }
