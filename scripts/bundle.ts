@@ -1,9 +1,10 @@
-// Builds `dist/`, or the folder that is its argument: the host in lazily loaded chunks, the core as one file, the
+// Builds `dist/`, or a new folder that is its argument: the host in lazily loaded chunks, the core as one file, the
 // assets, and a launcher.
 
 import { join, resolve } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
-import { DENO_FLAGS } from "../src/platform/self.ts";
+import { lstatOrNull } from "../src/platform/paths.ts";
+import { DENO_FLAGS, RUNTIME } from "../src/platform/self.ts";
 import { TARGETS } from "../src/release/targets.ts";
 import { copyAssets } from "./assets.ts";
 import { denoOrExit, ROOT } from "./run.ts";
@@ -19,34 +20,61 @@ function importMap(): string {
   return JSON.stringify({ imports: Object.fromEntries(imports) });
 }
 
-async function writeLaunchers(folder: string): Promise<void> {
-  const command = [Deno.execPath(), "run", "--quiet", "--no-config", ...DENO_FLAGS, join(folder, "main.js")];
-  if (Deno.build.os === "windows") {
-    await Deno.writeTextFile(join(folder, "hubble.cmd"), `@${command.map((word) => `"${word}"`).join(" ")} %*\r\n`);
-  }
+/** What starts the bundle once it is in `folder`: for sh, for cmd, and as data for `npm_launcher.js`. */
+function launchers(folder: string): Record<string, string> {
+  const command = [RUNTIME, "run", "--quiet", "--no-config", ...DENO_FLAGS, join(folder, "main.js")];
   const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
-  await Deno.writeTextFile(join(folder, "hubble"), `#!/bin/sh\nexec ${quoted} "$@"\n`, { mode: 0o755 });
+  return {
+    "hubble": `#!/bin/sh\nexec ${quoted} "$@"\n`,
+    "command.json": JSON.stringify(command),
+    ...Deno.build.os === "windows" && { "hubble.cmd": `@${command.map((word) => `"${word}"`).join(" ")} %*\r\n` },
+  };
 }
 
-/** `target` is a Rust target triple. It decides which native files go in. */
-export async function bundle(target: string = Deno.build.target, folder = DIST): Promise<void> {
+/** `target` is a Rust target triple, which decides the native files. */
+async function bundleInto(folder: string, target: string, finalPlace: string): Promise<void> {
+  await Deno.mkdir(join(folder, "assets"), { recursive: true });
+  const map = join(folder, "imports.json");
+  await Deno.writeTextFile(map, importMap());
+  const resolution = ["--config=deno.json", `--import-map=${map}`];
+  const core = join(folder, "core.js");
+  await Promise.all([
+    denoOrExit([
+      "bundle",
+      "--quiet",
+      "--minify",
+      ...resolution,
+      "--code-splitting",
+      "--external=@vscode/ripgrep",
+      `--outdir=${folder}`,
+      "main.ts",
+    ]),
+    // A core may not read the folder that Hubble is in, so it cannot load chunks.
+    denoOrExit(["bundle", "--quiet", "--minify", ...resolution, `--output=${core}`, "src/core/worker.ts"]),
+    copyAssets(join(folder, "assets"), target),
+  ]);
+  await Deno.remove(map);
+  for (const [name, text] of Object.entries(launchers(finalPlace))) {
+    await Deno.writeTextFile(join(folder, name), text, { mode: name === "hubble" ? 0o755 : 0o644 });
+  }
+}
+
+/** The folder appears whole or not at all, since several first runs of one npm install may build it at once. */
+async function publish(folder: string): Promise<void> {
+  const draft = `${folder}.${Deno.pid}.tmp`;
+  // A step that fails ends the process, which would skip a `finally`.
+  addEventListener("unload", () => lstatOrNull(draft) && Deno.removeSync(draft, { recursive: true }));
+  await bundleInto(draft, Deno.build.target, folder);
+  await Deno.rename(draft, folder).catch((error) => lstatOrNull(join(folder, "command.json")) ?? Promise.reject(error));
+}
+
+export async function bundle(target: string = Deno.build.target): Promise<void> {
   if (!Object.hasOwn(TARGETS, target)) {
     console.error(`error: Hubble is not built for ${target}. The targets are:\n  ${Object.keys(TARGETS).join("\n  ")}`);
     Deno.exit(2);
   }
-  if (folder === DIST) await Deno.remove(DIST, { recursive: true }).catch(() => {});
-  await Deno.mkdir(join(folder, "assets"), { recursive: true });
-  const map = join(folder, "imports.json");
-  await Deno.writeTextFile(map, importMap());
-  const common = ["bundle", "--quiet", "--minify", "--config=deno.json", `--import-map=${map}`];
-  await Promise.all([
-    denoOrExit([...common, "--code-splitting", "--external=@vscode/ripgrep", `--outdir=${folder}`, "main.ts"]),
-    // A core may not read the folder that Hubble is in, so it cannot load chunks.
-    denoOrExit([...common, `--output=${join(folder, "core.js")}`, "src/core/worker.ts"]),
-    copyAssets(join(folder, "assets"), target),
-  ]);
-  await Deno.remove(map);
-  await writeLaunchers(folder);
+  await Deno.remove(DIST, { recursive: true }).catch(() => {});
+  await bundleInto(DIST, target, DIST);
 }
 
-if (import.meta.main) await bundle(Deno.build.target, Deno.args[0] && resolve(Deno.args[0]));
+if (import.meta.main) await (Deno.args[0] ? publish(resolve(Deno.args[0])) : bundle());

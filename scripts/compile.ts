@@ -1,8 +1,9 @@
 // Builds `dist/bin/hubble`, the single executable, from the bundle.
 
 import { parseArgs } from "node:util";
+import { folderEntries } from "../src/platform/paths.ts";
 import { DENO_FLAGS } from "../src/platform/self.ts";
-import { bundle } from "./bundle.ts";
+import { bundle, DIST } from "./bundle.ts";
 import { denoOrExit } from "./run.ts";
 
 const { target = Deno.build.target } = parseArgs({ args: Deno.args, options: { target: { type: "string" } } }).values;
@@ -13,7 +14,8 @@ await denoOrExit([
   "--no-check",
   ...DENO_FLAGS,
   `--target=${target}`,
-  "--include=dist/core.js",
+  // Deno cannot see from the code that it needs the core or the lazy chunks.
+  ...folderEntries(DIST).filter((path) => path.endsWith(".js")).map((path) => `--include=${path}`),
   "--include=dist/assets",
   "--output=dist/bin/hubble",
   "dist/main.js",

@@ -45,6 +45,7 @@ function commandIn(folder) {
 }
 
 function build(folder) {
+  if (fs.existsSync(folder) && !commandIn(folder)) fs.rmSync(folder, { recursive: true });
   console.error("Building Hubble for its first run. This downloads its packages, once.");
   const args = ["run", "--quiet", "--allow-all", "--config=deno.json", "scripts/bundle.ts", folder];
   // Standard input and output belong to the command that was asked for.

@@ -28,7 +28,9 @@ async function assertRuns(program: string, version: string): Promise<void> {
   } catch (error) {
     said = messageOf(error);
   }
-  if (said !== version) throw new Error(`Release ${version} does not run here. Asked for its version, it said: ${said}`);
+  if (said !== version) {
+    throw new Error(`Release ${version} does not run here. Asked for its version, it said: ${said}`);
+  }
 }
 
 /** Windows cannot replace a program that is running, but can move it aside. The next update removes it. */

@@ -115,5 +115,7 @@ export function readEvent(name: string, path: string): Call | { ignored: string 
   const call = { repository: event.repository, thread, pull, isPull: !!pull || "pull_request" in thread };
   if (name === "pull_request") return pull!.draft ? { ignored: "it is a draft" } : { ...call, request: null };
   const said = post === thread ? `${thread.title}\n\n${body}` : body;
-  return mentionsHubble(said) ? { ...call, request: { ...post, body: said } } : { ignored: "it does not mention @hubble" };
+  return mentionsHubble(said)
+    ? { ...call, request: { ...post, body: said } }
+    : { ignored: "it does not mention @hubble" };
 }

@@ -35,7 +35,9 @@ export async function installWorkflow(folder: string, { from, force }: InstallOp
   }
   if (existing !== text) writeTextFile(path, text);
   const steps = [
-    ...source.kind === "variable" ? ["Name Hubble's own repository: gh variable set HUBBLE_SOURCE --body OWNER/REPO"] : [],
+    ...source.kind === "variable"
+      ? ["Name Hubble's own repository: gh variable set HUBBLE_SOURCE --body OWNER/REPO"]
+      : [],
     "Give it a key: gh secret set ANTHROPIC_API_KEY (or OPENAI_API_KEY, GEMINI_API_KEY)",
     "To choose the model: gh variable set HUBBLE_MODEL",
     "Commit the file to the default branch, and push it.",

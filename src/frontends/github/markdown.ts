@@ -35,7 +35,9 @@ function rewrite(text: string, types: string[], inside: (part: string) => string
 
 /** Whether someone addresses Hubble. Code, quotes and hidden text only refer to it. */
 export function mentionsHubble(text: string): boolean {
-  return /(?<![a-z\d/])@hubble(?![a-z\d/-])/i.test(rewrite(text, ["code", "inlineCode", "blockquote", "html"], () => " "));
+  return /(?<![a-z\d/])@hubble(?![a-z\d/-])/i.test(
+    rewrite(text, ["code", "inlineCode", "blockquote", "html"], () => " "),
+  );
 }
 
 /** Takes out HTML comments, which whoever asks Hubble to read a page has not seen. */

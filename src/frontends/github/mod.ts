@@ -84,7 +84,9 @@ function handOver({ files, patch }: Change, branch: string) {
 }
 
 function failureReply(what: string): string {
-  const [server, repository, run] = ["SERVER_URL", "REPOSITORY", "RUN_ID"].map((name) => Deno.env.get(`GITHUB_${name}`));
+  const [server, repository, run] = ["SERVER_URL", "REPOSITORY", "RUN_ID"].map((name) =>
+    Deno.env.get(`GITHUB_${name}`)
+  );
   const log = run ? `[The run's log](${server}/${repository}/actions/runs/${run})` : "The run's log";
   return `Hubble ${what}, and pushed nothing. ${log} says why.`;
 }
@@ -106,5 +108,7 @@ async function post(api: GithubApi, { repository, thread, request }: Call, reply
     : onDiff
     ? `${repo}/pulls/${thread.number}/comments/${onDiff}/replies`
     : `${repo}/issues/${thread.number}/comments`;
-  for (const body of toComments(reply)) await api.post(path, request ? { body } : { body, event: "COMMENT" }, v.unknown());
+  for (const body of toComments(reply)) {
+    await api.post(path, request ? { body } : { body, event: "COMMENT" }, v.unknown());
+  }
 }

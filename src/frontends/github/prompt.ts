@@ -68,7 +68,9 @@ export async function promptFor(api: GithubApi, call: Call, task: Task, extra: s
     `# ${thread.title}`,
     shown(thread),
     ...conversation([...onLines, ...comments].filter(({ id }) => id !== request?.id), task),
-    ...request?.diff_hunk ? [`# The request is on the last line of this part of ${request.path}`, request.diff_hunk] : [],
+    ...request?.diff_hunk
+      ? [`# The request is on the last line of this part of ${request.path}`, request.diff_hunk]
+      : [],
     ...files.length ? ["# Changed files", ...diff(files)] : [],
   ];
   const text = [
