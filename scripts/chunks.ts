@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { denoOrExit } from "./run.ts";
 
 /** Source files that load together. What each group needs, beyond the groups before it, is merged into one chunk. */
-const GROUPS = [["main.ts"], ["src/session/wiring.ts", "src/session/session.ts"]];
+const GROUPS = [["main.ts"], ["src/session/wiring.ts", "src/session/session.ts"], ["src/frontends/tui/mod.ts"], [
+  "src/frontends/tui/app.ts",
+]];
 
 /** Any other of Node's modules costs a start about 30 ms. */
 const CHEAP_BUILTINS = ["node:path", "node:sqlite"];

@@ -8,7 +8,7 @@ import type { Session } from "../../session/session.ts";
 import type { TurnResult, TurnStart } from "../../session/turn.ts";
 import { oneLine } from "../../text/printable.ts";
 import { progressLine } from "./progress.ts";
-import { EXIT_CODES, resultFields } from "./result.ts";
+import { EXIT_CODES, resultFields, type SessionNames } from "./result.ts";
 import { streamLine } from "./stream.ts";
 
 export interface Output {
@@ -69,7 +69,7 @@ export async function runTask(
   }
 }
 
-export function printResult(result: TurnResult, session: { id: string; model: string }, format: Output["format"]): void {
+export function printResult(result: TurnResult, session: SessionNames, format: Output["format"]): void {
   for (const { tool, summary, reason } of result.denials) {
     printError(`refused: ${oneLine(`${tool} ${summary}`)}: ${reason}`);
   }

@@ -25,7 +25,10 @@ export function usageFields(usage: { promptTokens: number; completionTokens: num
   };
 }
 
-export function resultFields(result: TurnResult, session: { id: string | null; model: string | null }) {
+/** Null where the run never got as far as a session. */
+export type SessionNames = { id: string | null; model: string | null };
+
+export function resultFields(result: TurnResult, session: SessionNames) {
   const { totals } = result;
   const answered = result.reason === "end_turn";
   return {
