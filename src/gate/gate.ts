@@ -25,9 +25,17 @@ const parsedRules = cached((rules: Rules) => compileRules(rules, (rule) => rule)
 /** The patterns of these tools' rules are about effects. Any other's is matched against the call's summary. */
 const PATTERN_IS_EFFECT = /^(read_file|write_file|edit_file|grep|glob|list_dir|shell|web_fetch)$/;
 
-function toolRule(list: keyof Rules, { tool, summary }: Call, policy: Policy): string | undefined {
+/** Reading a server's resources also goes by the name `mcp__SERVER__read_resource`, so that the server's rules bind it. */
+function namesOf({ tool, effects }: Call): string[] {
+  const mcp = effects.flatMap((effect) => effect.kind === "mcp" ? `mcp__${effect.server}__${effect.tool}` : []);
+  return [tool, ...mcp.map((name) => name.replace(/[^\w-]/g, "_"))];
+}
+
+function toolRule(list: keyof Rules, call: Call, policy: Policy): string | undefined {
+  const { tool, summary } = call, toolNames = namesOf(call);
   const covers = ({ names, pattern }: Rule) =>
-    names(tool) && (!pattern || (!PATTERN_IS_EFFECT.test(tool) && matchesPieces(wildcardPieces(pattern), summary)));
+    toolNames.some(names) &&
+    (!pattern || (!PATTERN_IS_EFFECT.test(tool) && matchesPieces(wildcardPieces(pattern), summary)));
   return parsedRules(policy.rules)[list].find(covers)?.text;
 }
 
@@ -35,7 +43,8 @@ function toolRule(list: keyof Rules, { tool, summary }: Call, policy: Policy): s
 function judgeAction(call: Call, what: string, publishes: boolean, policy: Policy): Verdict {
   if (policy.readOnly) return boundary(`This agent is read-only, so it cannot use ${call.tool}.`);
   const usual = OTHER_ACTIONS[policy.mode], decision = usual === "classify" && publishes ? "ask" : usual;
-  return byAllowRule(toolRule("allow", call, policy), policy, what) ?? byMode(decision, policy, what, [call.tool]);
+  return byAllowRule(toolRule("allow", call, policy), policy, what) ??
+    byMode(decision, policy, what, namesOf(call).slice(-1));
 }
 
 const GIT_ACTIONS = {

@@ -1,8 +1,14 @@
 import type { Policy, Verdict } from "../protocol/policy.ts";
 import { type Access, pathRule } from "./path_rules.ts";
 import { isProtected, pathDenial } from "./paths.ts";
-import type { Place } from "./shell/locate.ts";
+
 import { boundary, byAllowRule, byMode, byRule, describeAccess, strictest } from "./verdicts.ts";
+
+export interface Place {
+  /** With links resolved. */
+  path: string;
+  given: string;
+}
 
 /** What deny and ask rules say of a path, under either of its names. */
 export function pathRestrictions(access: Access, { path, given }: Place, policy: Policy): Verdict[] {

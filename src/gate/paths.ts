@@ -1,9 +1,10 @@
 // Which paths the model may touch. It goes by the path's text, so resolve links first. It binds the file tools and a
 // command's redirects; what a program opens by itself only the sandbox can stop.
 
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { isInside, lstatOrNull, realPath, userHome } from "../platform/paths.ts";
 import type { Policy, Verdict } from "../protocol/policy.ts";
+import { DISK } from "./facts.ts";
 import { type Access, pathRule } from "./path_rules.ts";
 import { cached } from "./rules.ts";
 import { credentialStores, isSecretFile } from "./secret_files.ts";
@@ -18,8 +19,11 @@ let resolvedStores: string[] | undefined;
 
 /** A store may be a link into the workspace, as in a repository of dotfiles. */
 function storePaths(): string[] {
-  const resolved = (store: string) => lstatOrNull(store) ? [store, realPath(store)] : [store];
-  return resolvedStores ??= credentialStores(realPath(userHome())).flatMap(resolved);
+  if (resolvedStores) return resolvedStores;
+  // Most are absent, and one listing tells so for less than a failed look-up each.
+  const home = realPath(userHome()), present = DISK.list(home).map((name) => join(home, name));
+  const mayExist = (store: string) => present.some((entry) => isInside(store, entry)) && lstatOrNull(store);
+  return resolvedStores = credentialStores(home).flatMap((store) => mayExist(store) ? [store, realPath(store)] : store);
 }
 
 const places = cached((policy: Policy) => {

@@ -8,7 +8,7 @@ import { matchesPieces, wildcardPieces } from "./wildcard.ts";
 
 const TOOLS = [
   ...["read_file", "write_file", "edit_file", "grep", "glob", "list_dir", "shell", "job", "todo_write", "task"],
-  ...["web_fetch", "web_search", "skill", "list_resources", "read_resource"],
+  ...["web_fetch", "web_search", "skill", "list_resources", "read_resource", "find_mcp_tools"],
   ...["git_branch", "git_commit", "git_push", "create_pull_request"],
 ];
 
@@ -43,7 +43,7 @@ export function parseRule(text: string): Rule {
   if (!given) throw fail("does not parse. Write TOOL or TOOL(PATTERN), such as shell(npm test*), one rule at a time.");
 
   const isMcp = /^mcp__./i.test(given);
-  const name = isMcp ? `mcp${given.slice(3)}` : SPELLINGS.get(fold(given)) ?? given.toLowerCase();
+  const name = isMcp ? `mcp${given.slice(3).replaceAll(".", "_")}` : SPELLINGS.get(fold(given)) ?? given.toLowerCase();
   const pieces = wildcardPieces(isMcp && !/^mcp__.+__|\*/.test(name) ? `${name}__*` : name);
   const names = (tool: string) => matchesPieces(pieces, tool);
   if (!isMcp && !TOOLS.some(names)) throw fail(`names no tool.${didYouMean(given, TOOLS)}`);

@@ -27,15 +27,7 @@ const SAFE_OPTIONS = new Map(Object.entries({
 }));
 
 /** Commands that start no program from a repository's settings, and so are spared the look at them. */
-const SELF_CONTAINED = new Set([
-  "rev-parse",
-  "symbolic-ref",
-  "show-ref",
-  "check-ref-format",
-  "config",
-  "init",
-  "clone",
-]);
+const SELF_CONTAINED = new Set("rev-parse symbolic-ref show-ref check-ref-format var config init clone".split(" "));
 
 /** Commands that stay out of submodules, given the options above. */
 const SHALLOW = new Set(
@@ -43,7 +35,7 @@ const SHALLOW = new Set(
 );
 
 async function settingsFor(verb: string, options: GitOptions): Promise<Setting[]> {
-  if (SELF_CONTAINED.has(verb)) return [];
+  if (verb === "" || SELF_CONTAINED.has(verb)) return [];
   const settings = (await Promise.all([overrides(options), SHALLOW.has(verb) ? [] : submoduleOverrides(options)]))
     .flat();
   // Failing is better than committing in the clear what a required filter would have encrypted.

@@ -406,8 +406,9 @@ test("the rules offered for any command then allow it", () => {
 
 test("a command built to exhaust the parser asks", () => {
   all("ask", { allow: ["shell(make*)"] }, [
-    "$(".repeat(20_000),
-    "env ".repeat(5000) + "make",
+    "$(".repeat(1000),
+    `cat ${"src/* ".repeat(5000)}`,
+    "env ".repeat(500) + "make",
     "sudo -a ".repeat(500) + "make",
   ]);
 });

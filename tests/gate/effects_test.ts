@@ -152,6 +152,8 @@ test("rules that name tools bind those tools", ["posix"], () => {
     assert.equal(onMcp({ mode: "yolo", deny: [rule] }).decision, "deny");
   }
   assert.equal(onMcp({ allow: ["mcp__d", "mcp__db__quer"] }).decision, "ask");
+  const resource = [{ kind: "mcp", server: "my.db", tool: "read_resource" }];
+  assert.equal(verdictOn("read_resource", resource, { mode: "yolo", deny: ["mcp__my.db"] }).decision, "deny");
   assert.equal(onMcp({ mode: "yolo", readOnly: true }).decision, "deny");
   assert.equal(verdictOn("todo_write", [], { deny: ["TodoWrite"] }).decision, "deny");
   assert.equal(verdictOn("skill", [], { summary: "deploy-prod", ask: ["skill(deploy*)"] }).decision, "ask");

@@ -4,10 +4,10 @@
 import { isInside } from "../../platform/paths.ts";
 import type { Verdict } from "../../protocol/policy.ts";
 import type { Facts } from "../facts.ts";
-import { editVerdict, pathRestrictions, protection } from "../judge_path.ts";
+import { editVerdict, pathRestrictions, type Place, protection } from "../judge_path.ts";
 import { hasPathRules } from "../path_rules.ts";
 import { pathDenial, rootOf, secretDenial } from "../paths.ts";
-import { locate, type Place, possibleFolders } from "./locate.ts";
+import { locator } from "./locate.ts";
 import { everyPart, type Script } from "./parse.ts";
 import { filesNamed, readsWidely } from "./programs.ts";
 import { literal, type Word } from "./words.ts";
@@ -32,7 +32,7 @@ function inHistory(word: Word): Word[] {
 }
 
 export function judgeFiles(script: Script, contained: boolean, facts: Facts): FileFindings {
-  const { policy } = facts, folders = possibleFolders(script.moves, facts);
+  const { policy } = facts, { folders, locate } = locator(script.moves, facts);
   const movesInside = folders?.every((folder) => rootOf(folder, policy) !== undefined) ?? false;
   const findings: FileFindings = {
     restrictions: [],
@@ -41,31 +41,14 @@ export function judgeFiles(script: Script, contained: boolean, facts: Facts): Fi
     movesInside,
     staysInside: movesInside,
   };
-  const placesOf = (word: Word) => locate(word, folders, facts);
+
   const isReadable = ({ path }: Place) => rootOf(path, policy) !== undefined || isInside(path, policy.outputDir);
   const isScratch = ({ path }: Place) =>
     contained && ["/tmp", "/private/tmp", ...policy.sandbox.writable].some((folder) => isInside(path, folder));
   const restrict = (verdict: Verdict | null) => verdict && findings.restrictions.push(verdict);
 
-  for (const part of everyPart(script.parts)) {
-    if (readsWidely(part) && hasPathRules("ask", "read", policy)) findings.staysInside = false;
-    for (const { access, word } of filesNamed(part)) {
-      const places = placesOf(word);
-      if (!places?.every(isReadable)) findings.staysInside = false;
-      const committed = part.words[0].text === "git" ? inHistory(word).flatMap((name) => placesOf(name) ?? []) : [];
-      for (const place of [...places ?? [], ...committed]) {
-        // The sandbox masks what a glob happens to match, and the rest of the command still works.
-        const restrictions = pathRestrictions(access, place, policy);
-        restrictions.filter(({ decision }) => decision === "ask" || !contained || word.kind === "literal").forEach(
-          restrict,
-        );
-        if (!contained || committed.includes(place)) restrict(secretDenial(place.path, policy));
-      }
-    }
-  }
-
   for (const { access, target } of script.redirects) {
-    const places = target.kind === "literal" ? placesOf(target) : null;
+    const places = target.kind === "literal" ? locate(target) : null;
     if (!places?.every(isReadable)) findings.staysInside = false;
     if (!places?.every((place) => isReadable(place) || isScratch(place))) findings.redirectsAway = true;
     for (const place of places ?? []) {
@@ -75,6 +58,23 @@ export function judgeFiles(script: Script, contained: boolean, facts: Facts): Fi
       if (access === "read") continue;
       protection(place, policy).forEach(restrict);
       findings.edits.push(editVerdict(place.path, policy));
+    }
+  }
+
+  for (const part of everyPart(script.parts)) {
+    if (readsWidely(part) && hasPathRules("ask", "read", policy)) findings.staysInside = false;
+    for (const { access, word } of filesNamed(part)) {
+      const places = locate(word);
+      if (!places?.every(isReadable)) findings.staysInside = false;
+      const committed = part.words[0].text === "git" ? inHistory(word).flatMap((name) => locate(name) ?? []) : [];
+      for (const place of [...places ?? [], ...committed]) {
+        // The sandbox masks what a glob happens to match, and the rest of the command still works.
+        const restrictions = pathRestrictions(access, place, policy);
+        restrictions.filter(({ decision }) => decision === "ask" || !contained || word.kind === "literal").forEach(
+          restrict,
+        );
+        if (!contained || committed.includes(place)) restrict(secretDenial(place.path, policy));
+      }
     }
   }
   return findings;
