@@ -20,8 +20,17 @@ export async function runningServers(config: Config) {
   return found.flat();
 }
 
+export interface Wish {
+  model?: string;
+  /** Do not look for local servers. */
+  offline?: boolean;
+}
+
 /** A provider that has `model` if there is one: saved providers first, then vendors' keys, then local servers. */
-export async function discoverProvider(config: Config, model?: string): Promise<{ provider: Provider; why: string }> {
+export async function discoverProvider(
+  config: Config,
+  { model, offline }: Wish,
+): Promise<{ provider: Provider; why: string }> {
   if (config.env.HUBBLE_API_KEY || config.settings.api_key) throw keyWithoutEndpoint();
   const saved = readSaved(config.home);
   const setUp = setUpNames(config).map((name) => findProvider(config, name)!).flatMap((provider) => {
@@ -35,11 +44,13 @@ export async function discoverProvider(config: Config, model?: string): Promise<
   );
   if (owner) return owner;
 
-  const running = (await runningServers(config)).map((server) => (
+  const running = (offline ? [] : await runningServers(config)).map((server) => (
     { ...server, why: `${server.provider.preset!.title} is running at ${new URL(server.provider.baseUrl).host}` }
   ));
   const best = running.find(({ models }) => model ? findModel(models, model) : models.length) ?? setUp[0] ?? running[0];
   if (best) return best;
-  if (config.env.OLLAMA_HOST && model) return { provider: findProvider(config, "ollama")!, why: "OLLAMA_HOST is set" };
+  if (config.env.OLLAMA_HOST && (model || offline)) {
+    return { provider: findProvider(config, "ollama")!, why: "OLLAMA_HOST is set" };
+  }
   throw new NoModelError();
 }

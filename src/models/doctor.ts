@@ -44,11 +44,12 @@ async function* checks(config: Config, mayPing: boolean): AsyncGenerator<Check> 
     const { target } = await resolveModel(config);
     return yield { name: "model", status: "ok", detail: `scripted:${target.model}, ${target.script!.length} turns` };
   }
-  const { provider } = await resolveProvider(config, choice.provider, choice.model);
-  yield await keyCheck(config.home, provider);
+  const { provider } = await resolveProvider(config, choice.provider, { model: choice.model, offline: !mayPing });
+  const keys = await keyCheck(config.home, provider);
   let model = choice.model ?? provider.model;
   const { host } = new URL(provider.baseUrl);
   if (!mayPing) {
+    yield keys;
     yield { name: "connectivity", status: "ok", detail: `${host} was not contacted (--no-ping)` };
     return yield {
       name: "model",
@@ -64,12 +65,18 @@ async function* checks(config: Config, mayPing: boolean): AsyncGenerator<Check> 
   const mayAnswer = listed.ok || listed.problem !== "connection";
   const target = model && mayAnswer ? await targetFor(config, provider, model) : undefined;
   const answer = target && await ping(target, provider.preset?.local ? 120 : 30);
-  if (!listed.ok && typeof answer !== "number") return yield failed("connectivity", listed.message);
+  const problem = listed.ok || typeof answer === "number" ? undefined : listed;
+  const keyError = typeof answer === "object" && answer.fault === "key"
+    ? answer
+    : problem?.problem === "key" && problem;
+  yield keyError ? failed("keys", keyError.message) : keys;
+  if (problem && !keyError) return yield failed("connectivity", problem.message);
   yield {
     name: "connectivity",
     status: "ok",
     detail: `${host} answers${listed.ok ? `, and lists ${models.length} models` : ""}`,
   };
+  if (keyError) return;
   if (!target || answer === undefined) {
     return yield failed("model", `${host} has no models. Load one, or name one with --model.`);
   }
@@ -89,7 +96,9 @@ export async function checkModel(config: Config, { ping }: { ping: boolean }): P
     for await (const row of checks(config, ping)) rows.push(row);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    rows.push(failed(error instanceof NoModelError || rows.length ? "model" : "keys", error.message));
+    const row = failed(error instanceof NoModelError ? "model" : "keys", error.message.replace(/\s*\n\s*/g, " "));
+    // A local server may be running for all that is known.
+    rows.push(error instanceof NoModelError && !ping ? { ...row, status: "warning" } : row);
   }
   return rows;
 }

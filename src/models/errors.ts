@@ -10,6 +10,7 @@ export class NoModelError extends UserError {
         "  - set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY",
         "  - start Ollama, llama.cpp or LM Studio",
         "  - set HUBBLE_BASE_URL, HUBBLE_MODEL and HUBBLE_API_KEY for any OpenAI-compatible server",
+        "Or watch it work without a model: `hubble tour` fixes a sample project on a scripted one.",
       ].join("\n"),
     );
   }

@@ -17,7 +17,6 @@ const TABLE: [RegExp, Quirks][] = [
   [/^deepseek:|:kimi-/, { replay_reasoning: "always" }],
   [/^openrouter:anthropic\//, { body: { cache_control: { type: "ephemeral" } } }],
   [/claude-(3|\w+-4(-[015]\b|-\d{8}|$))|gemini-2/, { thinking: "budget" }],
-  [/^ollama:(?!gpt-oss)/, { thinking: "switch" }],
 ];
 
 function userQuirks(pattern: string, given: unknown): Quirks {

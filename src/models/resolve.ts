@@ -5,6 +5,7 @@ import type { Config } from "../config/config.ts";
 import { addressOf } from "../core/providers/address.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import { fullName, SCRIPTED, settingsChoice, splitChoice } from "./choice.ts";
+import type { Wish } from "./discover.ts";
 import { namedProvider, type Provider } from "./providers.ts";
 import { targetFor, USUAL_WINDOW } from "./target.ts";
 
@@ -12,12 +13,12 @@ import { targetFor, USUAL_WINDOW } from "./target.ts";
 export async function resolveProvider(
   config: Config,
   name?: string,
-  model?: string,
+  wish: Wish = {},
 ): Promise<{ provider: Provider; why?: string }> {
   const selected = settingsChoice(config).provider;
   name ??= selected === SCRIPTED ? undefined : selected;
   if (name) return { provider: namedProvider(config, name, name === selected) };
-  return await (await import("./discover.ts")).discoverProvider(config, model);
+  return await (await import("./discover.ts")).discoverProvider(config, wish);
 }
 
 /** `choice` is `[provider:]name`. `chosen` is what to tell the user, if Hubble decided something for them. */
@@ -28,7 +29,7 @@ export async function resolveModel(config: Config, choice?: string): Promise<{ t
     const contextWindow = config.settings.context_window ?? USUAL_WINDOW;
     return { target: { provider: SCRIPTED, model, format: SCRIPTED, baseUrl: "", contextWindow, script } };
   }
-  const { provider, why } = await resolveProvider(config, named.provider, named.model);
+  const { provider, why } = await resolveProvider(config, named.provider, { model: named.model });
   let model = named.model ?? provider.model;
   // These servers are given their context size when they start, so yesterday's list is no guide.
   if (!model || (provider.preset?.local && provider.format !== "ollama")) {

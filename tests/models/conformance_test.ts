@@ -24,17 +24,24 @@ for (const [format, dialect] of Object.entries(DIALECTS)) {
     const { json, code } = await task(box, ["--effort", "high", "--image", "dot.png"]);
     assert.deepEqual([code, json.result], [0, "All read 🎉"]);
     const cached_tokens = format === "ollama" ? 0 : 3 * USAGE.cached;
-    assert.deepEqual(json.usage, { prompt_tokens: 3 * USAGE.prompt, completion_tokens: 3 * USAGE.completion, cached_tokens });
+    assert.deepEqual(json.usage, {
+      prompt_tokens: 3 * USAGE.prompt,
+      completion_tokens: 3 * USAGE.completion,
+      cached_tokens,
+    });
     assert.match(server.seen.results.join(), /alpha[^]*beta/);
     assert.deepEqual(server.seen.images, [PNG, PNG]);
-    assert.equal(server.seen.effort, format === "ollama" ? true : "high");
+    assert.equal(server.seen.effort, "high");
 
     assert.equal((await task(box, ["--continue", "--effort", "high"])).json.result, "Still here.");
     assert.deepEqual(server.refusals, []);
     assert.match(server.texts.at(-1), format === "gemini" ? /"sig\d+"/ : /Read both — first/);
     for (const [i, text] of server.texts.slice(0, -1).entries()) {
       const history = text.slice(0, text.search(/\],"(stream|generationConfig)":/));
-      assert.ok(history.includes("Do the task.") && server.texts[i + 1].startsWith(history), `request ${i + 2} extends the one before`);
+      assert.ok(
+        history.includes("Do the task.") && server.texts[i + 1].startsWith(history),
+        `request ${i + 2} extends the one before`,
+      );
     }
   });
 
@@ -86,8 +93,11 @@ for (const [format, dialect] of Object.entries(DIALECTS)) {
 test("one session goes through every provider and back", async () => {
   using box = scratch(FILES);
   using stack = new DisposableStack();
-  const turns = () => [{ reasoning: "Look.", calls: [read("a.txt"), read("dot.png")] }, { reasoning: "So.", text: "Seen." }];
-  const servers = Object.fromEntries(Object.keys(DIALECTS).map((format) => [`on-${format}`, stack.use(vendorServer(format, turns(), OPEN))]));
+  const turns =
+    () => [{ reasoning: "Look.", calls: [read("a.txt"), read("dot.png")] }, { reasoning: "So.", text: "Seen." }];
+  const servers = Object.fromEntries(
+    Object.keys(DIALECTS).map((format) => [`on-${format}`, stack.use(vendorServer(format, turns(), OPEN))]),
+  );
   saveProviders(box, servers);
   for (const [i, name] of [...Object.keys(servers), "on-anthropic", "on-responses"].entries()) {
     const { code, json } = await task(box, ["-m", `${name}:m`, ...i ? ["--continue"] : []]);
@@ -103,7 +113,9 @@ test("the servers do refuse an orphaned call, an altered signature and a fifth c
     using server = vendorServer(format, [{ reasoning: "Look.", calls: [read("a.txt")] }], OPEN);
     saveProviders(box, { vendor: server });
     await task(box);
-    const sent = server.texts.at(-1), path = server.paths.at(-1), headers = { "anthropic-version": "1", "x-api-key": KEY };
+    const sent = server.texts.at(-1),
+      path = server.paths.at(-1),
+      headers = { "anthropic-version": "1", "x-api-key": KEY };
     const status = async (body) => (await fetch(server.origin + path, { method: "POST", headers, body })).status;
     const orphaned = JSON.parse(sent);
     orphaned[ORPHANS[format] ?? "messages"].pop();

@@ -1,10 +1,15 @@
+import fs from "node:fs";
 import { join } from "node:path";
 import { openModel } from "../../src/core/providers/mod.ts";
 import { KEY } from "./servers/mod.ts";
 
 export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-export const TOOLS = ["read_file", "grep"].map((name) => ({ name, description: "A tool.", parameters: { type: "object" } }));
+export const TOOLS = ["read_file", "grep"].map((name) => ({
+  name,
+  description: "A tool.",
+  parameters: { type: "object" },
+}));
 
 /** Runs one headless task, and parses its result. */
 export async function task(box, args = [], env = {}) {
@@ -14,7 +19,9 @@ export async function task(box, args = [], env = {}) {
 
 /** Saves servers as providers, by name, without starting Hubble. They must need no key. */
 export function saveProviders(box, servers) {
-  const entries = Object.entries(servers).map(([name, { url, format }]) => [name, { base_url: url, format, model: "m" }]);
+  const entries = Object.entries(servers).map((
+    [name, { url, format }],
+  ) => [name, { base_url: url, format, model: "m" }]);
   box.write(join(box.state, "providers.json"), Object.fromEntries(entries));
 }
 
@@ -30,7 +37,13 @@ export function conversation({ url, format = "chat" }, changes = {}) {
     /** Gets a reply, and adds it to the history with a result for each call. */
     async reply(signal = new AbortController().signal) {
       const reply = await model.reply(context, { signal, report: (event) => events.push(event) });
-      const results = reply.calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text: "result", isError: false }));
+      const results = reply.calls.map(({ id, name }) => ({
+        role: "tool",
+        callId: id,
+        name,
+        text: "result",
+        isError: false,
+      }));
       context.messages.push(reply, ...results);
       return reply;
     },
@@ -48,4 +61,9 @@ export function serve(handle) {
 export function deadUrl() {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   return `http://127.0.0.1:${listener.addr.port}/v1`;
+}
+
+export function filesHolding(folder, text) {
+  const paths = fs.readdirSync(folder, { recursive: true }).map((path) => join(folder, path));
+  return paths.filter((path) => fs.statSync(path).isFile() && fs.readFileSync(path).includes(text));
 }

@@ -12,7 +12,10 @@ export const chat = {
   streamError: events([{ error: { message: "Upstream overloaded", code: 502 } }]),
 
   check(body, { issued }) {
-    onlyKeys(body, "model messages tools stream stream_options max_tokens max_completion_tokens temperature reasoning_effort");
+    onlyKeys(
+      body,
+      "model messages tools stream stream_options max_tokens max_completion_tokens temperature reasoning_effort",
+    );
     const { messages, tools } = body, fault = historyFault(messages);
     refuseIf(fault, fault);
     refuseIf(tools?.length === 0, "tools: [] is too short");
@@ -49,8 +52,14 @@ export const chat = {
     ];
     const start = events(deltas.map((delta) => ({ choices: [{ index: 0, delta, finish_reason: null }] })));
     if (finish === "none") return start;
-    const counts = { prompt_tokens: usage.prompt, completion_tokens: usage.completion, prompt_tokens_details: { cached_tokens: usage.cached } };
+    const counts = {
+      prompt_tokens: usage.prompt,
+      completion_tokens: usage.completion,
+      prompt_tokens_details: { cached_tokens: usage.cached },
+    };
     const finish_reason = finish ?? (calls.length ? "tool_calls" : "stop");
-    return `${start}${events([{ choices: [{ index: 0, delta: {}, finish_reason }] }, { choices: [], usage: counts }])}data: [DONE]\n\n`;
+    return `${start}${
+      events([{ choices: [{ index: 0, delta: {}, finish_reason }] }, { choices: [], usage: counts }])
+    }data: [DONE]\n\n`;
   },
 };

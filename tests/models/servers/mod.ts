@@ -48,10 +48,13 @@ export function vendorServer(format, script = [], { models = ["m"], key = KEY, v
     self.keys.push(dialect.keyOf(request.headers));
     const listed = dialect.list(pathname, models, vision);
     if (!listed && !dialect.path.test(pathname)) return new Response("404 page not found", { status: 404 });
-    if (key && self.keys.at(-1) !== key) return dialect.wrongKey?.() ?? error(401, `Incorrect API key: ${self.keys.at(-1)}`);
+    if (key && self.keys.at(-1) !== key) {
+      return dialect.wrongKey?.() ?? error(401, `Incorrect API key: ${self.keys.at(-1)}`);
+    }
     if (listed) return Response.json(listed);
     try {
-      const body = JSON.parse(text, checkStrings), model = body.model ?? decodeURIComponent(dialect.path.exec(pathname)[1]);
+      const body = JSON.parse(text, checkStrings),
+        model = body.model ?? decodeURIComponent(dialect.path.exec(pathname)[1]);
       self.requests.push(body);
       self.texts.push(text);
       if (!models.includes(model)) return error(404, dialect.noModel(model));

@@ -27,7 +27,10 @@ export const ollama = {
     // The real server would not refuse: it would drop the start of the conversation.
     refuseIf(!(body.options.num_ctx > 4096) || body.truncate !== false, "The conversation would be cut short");
     for (const { content, tool_calls: calls = [] } of messages) {
-      refuseIf(typeof content !== "string" || calls.some((call) => !isObject(call.function.arguments)), "json: cannot unmarshal");
+      refuseIf(
+        typeof content !== "string" || calls.some((call) => !isObject(call.function.arguments)),
+        "json: cannot unmarshal",
+      );
     }
     return {
       results: messages.filter(({ role }) => role === "tool").map(({ content }) => content),
@@ -42,7 +45,12 @@ export const ollama = {
       ...pieces(text).map((content) => ({ content })),
       ...calls.map(({ name, args }) => ({ tool_calls: [{ function: { name, arguments: JSON.parse(args) } }] })),
     ].map((fields) => ({ model: "m", message: { role: "assistant", content: "", ...fields }, done: false }));
-    const last = { done: true, done_reason: finish ?? "stop", prompt_eval_count: usage.prompt, eval_count: usage.completion };
+    const last = {
+      done: true,
+      done_reason: finish ?? "stop",
+      prompt_eval_count: usage.prompt,
+      eval_count: usage.completion,
+    };
     return lines(finish === "none" ? list : [...list, last]);
   },
 };
