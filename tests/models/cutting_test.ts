@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Draft } from "../../src/core/providers/draft.ts";
 import { formatOf } from "../../src/core/providers/formats/mod.ts";
 import { replyReader } from "../../src/core/providers/reply_reader.ts";
