@@ -32,7 +32,7 @@ export class App {
   /** Digests of project settings that the user has declined to trust. */
   readonly declined = new Set<string>();
   /** The session's MCP servers, once their client has loaded. */
-  mcp: Awaited<Session["mcp"]>;
+  mcp: Awaited<Session["mcp"]> = null;
   /** What the command line asked for. */
   #flags!: SessionRequest["launch"];
   #current: { session: Session; request: SessionRequest } | null = null;
@@ -80,7 +80,7 @@ export class App {
     this.#current = { session: await openSession(request, frontEnd), request };
     if (request.resume && !quietly) replay(this.session, this.feed, this.ui);
     quietly = false;
-    this.mcp = undefined;
+    this.mcp = null;
     this.session.mcp?.then((mcp) => this.mcp = mcp, (error) => this.fail(error));
     this.look();
   }

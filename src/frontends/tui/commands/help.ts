@@ -22,6 +22,7 @@ export const helpFor = (commands: () => Command[]): Command => ({
   anytime: true,
   run(app) {
     const all = [...commands(), ...promptCommands(app)];
-    list(app, [...all.map(({ name, args = "", about }) => [`/${name} ${args}`.trim(), about]), ["", ""], ...KEYS]);
+    list(app, all.map(({ name, args = "", about }) => [`/${name} ${args}`.trim(), about]));
+    list(app, KEYS);
   },
 });

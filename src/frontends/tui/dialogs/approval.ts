@@ -44,7 +44,7 @@ export async function approve(
   request: ApprovalRequest,
   signal: AbortSignal,
 ): Promise<Approval> {
-  const rules = request.remember.join(", ");
+  const rules = request.remember.map((rule) => rule === "edit_file" ? `all edits (${rule})` : rule).join(", ");
   const lasting = [
     { key: "a", label: `Yes, and allow ${rules} for this session`, value: "session" },
     { key: "p", label: `Yes, and always allow ${rules} in this project`, value: "project" },

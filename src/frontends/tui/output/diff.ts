@@ -63,7 +63,8 @@ export function diffOf({ before, after }: { before: string | null; after: string
   const shown = (text: string) => show(text.replace(/\r$/, ""));
   const [added, removed] = [count("+"), count("-")];
   return {
-    counts: [added && green(`+${added}`), removed && red(`-${removed}`)].filter(Boolean).join(" ") || dim("no change"),
+    counts: [added && green(`+${added}`), removed && red(`-${removed}`)].filter(Boolean).join(" ") ||
+      dim(before === after ? "no change" : "empty"),
     length: rows.length,
     lines: (width, limit) =>
       rows.slice(0, limit).flatMap(({ sign, number, text, other }) => {

@@ -9,7 +9,9 @@ const GAP = 2, NARROWEST = 8;
 /** The widest columns give way first. Null if the table cannot be read at this width. */
 function columnWidths(rows: string[][], width: number): number[] | null {
   const wanted: number[] = [];
-  for (const row of rows) row.forEach((cell, column) => wanted[column] = Math.max(wanted[column] ?? 1, widthOf(cell)));
+  for (const row of rows) {
+    row.forEach((cell, column) => wanted[column] = Math.max(wanted[column] ?? 0, ...cell.split("\n").map(widthOf)));
+  }
   for (let most = width; most >= NARROWEST; most--) {
     const widths = wanted.map((one) => Math.min(one, most));
     if (widths.reduce((sum, one) => sum + one + GAP, -GAP) <= width) return widths;

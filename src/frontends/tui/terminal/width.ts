@@ -77,7 +77,7 @@ export function pad(styled: string, width: number): string {
 
 /** Puts `first` before the first row, and indents the others to match. */
 export function hang(first: string, lines: string[], rest = " ".repeat(widthOf(first))): string[] {
-  return lines.map((line, index) => index === 0 ? first + line : line ? rest + line : rest.trimEnd());
+  return lines.map((line, index) => line ? (index ? rest : first) + line : (index ? rest : first).trimEnd());
 }
 
 /** Prose behind a marker. */
