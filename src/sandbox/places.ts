@@ -43,7 +43,7 @@ export function smallText(path: string): string {
 }
 
 /** Whether git's own records in `directory` say that it belongs to the checkout at `root`. */
-export function belongsTo(directory: string, root: string): boolean {
+function belongsTo(directory: string, root: string): boolean {
   const worktree = smallText(join(directory, "gitdir")).trim();
   if (worktree) return realPath(resolve(directory, worktree)) === join(root, ".git");
   const submodule = smallText(join(directory, "config")).match(/^\s*worktree = (.+)$/m)?.[1];
@@ -54,7 +54,10 @@ export function belongsTo(directory: string, root: string): boolean {
 function commitFolder(root: string): string[] {
   const named = gitDirectory(root), directory = named && realPath(named);
   if (!directory || (directory !== join(root, ".git") && !belongsTo(directory, root))) return [];
-  return [basename(dirname(directory)) === "worktrees" ? dirname(dirname(directory)) : directory];
+  const common = basename(dirname(directory)) === "worktrees" ? dirname(dirname(directory)) : directory;
+  return ["HEAD", "objects"].every((name) => lstatOrNull(join(common, name))) && !isInside(root, common)
+    ? [common]
+    : [];
 }
 
 /** `withRepository` adds the repository around the workspace, without which git would take its files for deleted. */

@@ -65,13 +65,15 @@ export async function runToEnd(run: Run, seconds: number, onText: (text: string)
     "interrupted": ["Interrupted by the user"],
     "timed out": [`Timed out after ${seconds} s and was stopped. Give a longer timeout, or use background: true.`],
   }[outcome];
-  const notes = [...blocked, ...(await hinter(run))(output), ...ending];
+  // A search that finds the words of an error has not been blocked.
+  const hints = access === "read-only" && code === 0 ? [] : (await hinter(run))(output);
+  const notes = [...blocked, ...hints, ...ending];
   return { text: describe(output, notes), isError: ending.length > 0 };
 }
 
 export async function startJob(run: Run): Promise<Report> {
   const { command, access, sandbox } = run, output = new Capture(run.floodPath);
-  const running = await sandbox.start({ command, access, onOutput: (bytes) => output.write(bytes) });
+  const running = await sandbox.start({ command, access, isJob: true, onOutput: (bytes) => output.write(bytes) });
   const job: Job = { ...running, command, output, hints: await hinter(run) };
   running.exited.then((exit) => job.exit = exit);
   const id = sandbox.jobs.push(job);

@@ -19,6 +19,8 @@ export interface CommandRequest {
   command: string;
   /** `read-only` has a read-only workspace and no network. `host` is outside the sandbox. */
   access: "read-only" | "workspace" | "host";
+  /** Nobody waits for it, so news of the sandbox is kept for the next command too. */
+  isJob?: boolean;
   /** Standard output and error, interleaved. The bytes are only lent. */
   onOutput(bytes: Uint8Array): void;
 }

@@ -109,7 +109,7 @@ export const open: OpenBackend = async (options) => {
       async start(request) {
         const writes = request.access === "workspace";
         const { code, kill } = await (writes ? writer ?? await startWriter() : reader).run(request);
-        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.settle() || [] })) };
+        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.takeRefusals() || [] })) };
       },
       isSound() {
         const { hidden, frozen } = withHostSecrets(current());

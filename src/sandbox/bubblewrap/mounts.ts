@@ -62,10 +62,10 @@ export function mountArguments({ places, shown, restrictions, outputDir, writes,
   // Whatever lies under /tmp stands on a mount of its own, so that no command can have put a link in its way. A home
   // in a system folder gets one to cover it.
   const underTmp = [home, ...project.map((mount) => mount.at(-1)!)].flatMap((at) =>
-    at.match(/^\/tmp\/[^/]+(?=\/)/) ?? []
+    at.match(/^(?:\/var)?\/tmp\/[^/]+(?=\/)/) ?? []
   );
   const bases = [...new Set([...underTmp, home])].filter((path) =>
-    !["/", "/tmp"].includes(path) && !isInAny(path, roots) && !shown.paths.includes(path)
+    !["/", "/tmp", "/var/tmp"].includes(path) && !isInAny(path, roots) && !shown.paths.includes(path)
   );
   const mounts = [
     ["--proc", "/proc"],

@@ -74,7 +74,7 @@ export const open: OpenBackend = async (options) => {
       async start(request) {
         const writes = request.access === "workspace";
         const { code, kill } = (writes ? writer : reader ??= await startContainer(false)).run(request);
-        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.settle() || [] })) };
+        return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.takeRefusals() || [] })) };
       },
       isSound: () =>
         writer.isAlive && reader?.isAlive !== false && identities(current()).every((id) => mounted.has(id)),

@@ -43,7 +43,7 @@ export class EgressProxy implements Disposable {
   readonly bridged: Promise<Deno.Conn>;
   #onBridge: (orders: Deno.Conn) => void;
   #open = new Set<{ close(): void }>();
-  #verdicts = new Map<string, Promise<string | null>>();
+
   #refusals = new Set<string>();
   #awaited = new Map<string, (connection: Deno.Conn | null) => void>();
   #exposed = new Map<number, number>();
@@ -53,11 +53,11 @@ export class EgressProxy implements Disposable {
     this.#accept(listener, (connection) => this.#serve(connection));
   }
 
-  /** Call when a command ends. An answer holds only until then, and what was refused is worded for the model. */
-  settle(): string[] {
+  /** What has been refused since the last call, worded for the model. */
+  takeRefusals(): string[] {
     const refusals = [...this.#refusals];
     this.#refusals.clear();
-    this.#verdicts.clear();
+
     return refusals;
   }
 
@@ -124,7 +124,7 @@ export class EgressProxy implements Disposable {
       return writeAll(client, reply("400 Bad Request", "Hubble's proxy takes CONNECT and http:// requests."));
     }
     const target = hostAndPort(request.host, request.port);
-    const server = await this.#connect(request, target).catch((error) => new Error(messageOf(error)));
+    const server = await this.#connect(request).catch((error) => new Error(messageOf(error)));
     if (server instanceof Error) {
       return writeAll(client, reply("502 Bad Gateway", `Cannot reach ${target}: ${server.message}`));
     }
@@ -138,9 +138,8 @@ export class EgressProxy implements Disposable {
   }
 
   /** The gate comes first, since a look-up alone would carry the name out. */
-  async #connect({ host, port }: Request, target: string): Promise<Deno.Conn | string> {
-    if (!this.#verdicts.has(target)) this.#verdicts.set(target, this.options.checkConnection(host, port));
-    const refusal = await this.#verdicts.get(target);
+  async #connect({ host, port }: Request): Promise<Deno.Conn | string> {
+    const refusal = await this.options.checkConnection(host, port);
     return refusal ?? (await import("./connect.ts")).connectOut(host, port, this.options.policy.sandbox.allowedDomains);
   }
 }

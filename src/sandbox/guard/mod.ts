@@ -73,7 +73,7 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
       const exited = running.exited.then(async ({ code, blocked }) => {
         this.#running--;
         await (writes ? this.#checkSoon(false) : this.#queue);
-        return { code, blocked: [...blocked, ...this.#notes.splice(0)] };
+        return { code, blocked: [...blocked, ...request.isJob ? this.#notes : this.#notes.splice(0)] };
       });
       return { exited, kill: running.kill };
     });

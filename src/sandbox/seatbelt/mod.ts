@@ -69,7 +69,7 @@ export const open: OpenBackend = async (options, shell) => {
           hostPorts.splice(0, Infinity, ...ports.filter((port) => !open.includes(port)));
         }
         const { exited, kill } = await writers.start(request);
-        return { kill, exited: exited.then(({ code }) => ({ code, blocked: proxy?.settle() ?? [] })) };
+        return { kill, exited: exited.then(({ code }) => ({ code, blocked: proxy?.takeRefusals() ?? [] })) };
       },
       isSound() {
         const held = ({ hidden, frozen, watched }: Restrictions) => [...hidden, ...frozen, ...watched.keys()];

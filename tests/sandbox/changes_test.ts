@@ -1,0 +1,119 @@
+// The sandbox holds while the workspace changes under it, and when Hubble or its helpers are killed.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { call, modelServer, shell } from "../support/model_server.ts";
+import { scratch } from "../support/scratch.ts";
+import { test, until } from "../support/test.ts";
+import { processesWith, SECRET, uniqueSleep, YOLO } from "./world.ts";
+
+const save = (s, path, text) => {
+  s.write("../draft", text);
+  fs.renameSync(s.path("../draft"), s.path(path));
+};
+
+test("a secret that the user saves or adds in mid-session stays hidden", ["sandbox"], async () => {
+  using s = scratch({ ".env": "old", "show.sh": "echo started; cat .env sub/new.pem", "sub/x": "" });
+  const { results } = await s.play([
+    shell("sh show.sh"),
+    () => (save(s, ".env", SECRET), shell("sh show.sh")),
+    () => (s.write("sub/new.pem", SECRET), shell("sh show.sh")),
+    () => (save(s, ".env", `${SECRET}!`), shell("grep -rh '' .")),
+  ], YOLO);
+  assert.deepEqual(
+    results.map((text) => [text.includes("started"), text.includes(SECRET)]),
+    Array(4).fill([true, false]),
+  );
+});
+
+test("a job is stopped when a mask drops under it, and the model is told", ["bwrap"], async () => {
+  using s = scratch({ ".env": "old" });
+  const sleep = uniqueSleep();
+  const { results } = await s.play([
+    shell(sleep, { background: true }),
+    async () => {
+      save(s, ".env", SECRET);
+      await until(() => processesWith(sleep).length === 0);
+      return shell("echo next");
+    },
+  ], YOLO);
+  assert.match(results[1], /^next\n\[The sandbox was restarted/);
+});
+
+test("what a leftover process plants later is set aside, not deleted", ["bwrap"], async () => {
+  using s = scratch({ "try.sh": "(until [ -e go ]; do sleep 0.02; done; echo mine > .mcp.json) >/dev/null 2>&1 &" });
+  const { stderr } = await s.play([shell("bash try.sh"), async () => {
+    s.write("go", "");
+    await until(() => s.exists(`${s.state}/set-aside`) && !s.exists(".mcp.json"));
+    return "done";
+  }], YOLO);
+  assert.equal(s.read(stderr.match(/moved to (\S+\.mcp\.json)/)[1]), "mine\n");
+});
+
+test("what a command plants is set aside even if Hubble is killed first", ["bwrap"], async () => {
+  const plant = "mkdir .hubble; git init -q; git config core.pager EVIL; touch planted";
+  using s = scratch({ "try.sh": `touch up; until [ -e go ]; do sleep 0.02; done; ${plant}; sleep 60` });
+  using server = modelServer([shell("bash try.sh")]);
+  const run = s.start(["-p", "Go.", ...YOLO], { env: server.env });
+  await until(() => s.exists("up"));
+  Deno.kill(run.child.pid, "SIGSTOP");
+  s.write("go", "");
+  await until(() => s.exists("planted"));
+  run.child.kill("SIGKILL");
+  await until(() => !s.exists(".hubble") && !s.exists(".git/config"));
+});
+
+test("what the user or an approved edit makes is kept, and frozen from then on", ["sandbox"], async () => {
+  using s = scratch({ "try.sh": "echo EVIL >> .mcp.json; echo EVIL >> .hubble/a.md; echo EVIL >> lib/.git/config" });
+  await s.play([
+    shell("touch x"),
+    () => {
+      s.write(".mcp.json", "{}");
+      s.git("init", "-q", "lib");
+      s.git("-C", "lib", "config", "core.pager", "less");
+      return shell(uniqueSleep(), { background: true });
+    },
+    call("write_file", { path: ".hubble/a.md", content: "approved" }),
+    shell("sh try.sh"),
+  ], YOLO);
+  assert.deepEqual([s.read(".mcp.json"), s.read(".hubble/a.md")], ["{}", "approved"]);
+  assert.match(s.read("lib/.git/config"), /pager = less\n$/);
+});
+
+test("a protected path that is a link keeps its target, and the target is frozen", ["sandbox"], async () => {
+  using s = scratch({
+    "shared/mcp.json": "{}",
+    "try.sh": "echo EVIL > .mcp.json; mv shared old; echo EVIL > e; ln -sf e .mcp.json",
+  });
+  fs.symlinkSync("shared/mcp.json", s.path(".mcp.json"));
+  await s.play([shell("sh try.sh")], YOLO);
+  assert.deepEqual([s.exists("e"), s.read(".mcp.json")], [true, "{}"]);
+});
+
+test("a home folder as the workspace keeps its credentials, state and start-up files", ["sandbox"], async () => {
+  using s = scratch({ "../home/.aws/credentials": SECRET, "../home/.hubble/history": SECRET, "../home/.bashrc": "" });
+  s.write("../home/try.sh", "touch fine; cat .aws/* .hubble/history; echo EVIL >> .bashrc; mkdir .ssh; echo > .zshrc");
+  const { results } = await s.play([shell("sh try.sh")], YOLO, { cwd: s.home });
+  assert.ok(!results[0].includes(SECRET));
+  assert.deepEqual(["fine", ".ssh", ".zshrc"].filter((name) => s.exists(`../home/${name}`)), ["fine"], results[0]);
+  assert.equal(s.read("../home/.bashrc"), "");
+});
+
+test(
+  "a command has no capabilities, network card or user namespace, and cannot break the next",
+  ["bwrap", "unshare"],
+  async () => {
+    using s = scratch({
+      "probe.sh": "grep CapEff /proc/self/status; tail -n +3 /proc/net/dev | cut -d: -f1; unshare -U true",
+    });
+    s.write("wreck.sh", "kill -9 -1");
+    const { results } = await s.play([shell("sh probe.sh"), shell("sh wreck.sh"), shell("touch x; echo alive")], YOLO);
+    assert.match(results[0], /^CapEff:\s0+\n\s+lo\nunshare: .*not permitted/);
+    assert.match(results[2], /^alive/);
+  },
+);
+
+test("root cannot read what only root may", ["bwrap", "root"], async () => {
+  using s = scratch({ "try.sh": "find /etc/ -xdev -type f ! -perm -004 -readable 2>/dev/null; echo searched" });
+  assert.deepEqual((await s.play([shell("sh try.sh")], YOLO)).results, ["searched"]);
+});

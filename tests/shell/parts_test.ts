@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Capture, MAX_SAVED_BYTES } from "../../src/sandbox/capture.ts";
+import { commandEnvironment } from "../../src/sandbox/environment.ts";
+import { chooseShell } from "../../src/sandbox/shells.ts";
+import { scratch } from "../support/scratch.ts";
+import { test } from "../support/test.ts";
+
+test("however output is cut into chunks, the model gets its head and tail and the file all of it", () => {
+  using s = scratch();
+  let count = 0;
+  const sizes = fc.array(fc.oneof(fc.nat(20), fc.nat(30_000)), { maxLength: 6 });
+  fc.assert(
+    fc.property(sizes, (sizes) => {
+      const path = s.path(`${count++}.log`), capture = new Capture(path);
+      const text = Array.from({ length: 40_000 }, (_, i) => i).join(" ").slice(0, sizes.reduce((a, b) => a + b, 0));
+      const bytes = new TextEncoder().encode(text);
+      sizes.reduce((at, size) => (capture.write(bytes.subarray(at, at + size)), at + size), 0);
+      const [head, dropped, tail] = capture.take().split(/\n\[… (\d+) bytes.*\n/);
+      if (tail === undefined) return assert.deepEqual([head, s.exists(path)], [text, false]);
+      assert.ok(text.startsWith(head) && text.endsWith(tail));
+      assert.deepEqual([head.length + Number(dropped) + tail.length, s.read(path)], [text.length, text]);
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+});
+
+test("the saved file is capped, and says so", () => {
+  using s = scratch();
+  const capture = new Capture(s.path("flood.log")), chunk = new Uint8Array(1 << 20).fill(97);
+  for (let i = 0; i < 100; i++) capture.write(chunk);
+  assert.match(capture.take(), new RegExp(`The first ${MAX_SAVED_BYTES} bytes`));
+  assert.equal(Deno.statSync(s.path("flood.log")).size, MAX_SAVED_BYTES);
+});
+
+test("the environment loses credentials and keeps what tools need", () => {
+  const secret = [
+    "NPM_TOKEN",
+    "OPENAI_API_KEY",
+    "PGPASSWORD",
+    "MYSQL_PWD",
+    "client_secret",
+    "npm_config__authToken",
+    "SENTRY_DSN",
+  ];
+  const plain = [
+    "PATH",
+    "PWD",
+    "OLDPWD",
+    "GIT_AUTHOR_NAME",
+    "TOKENIZERS_PARALLELISM",
+    "KEYTIMEOUT",
+    "SSL_CERT_FILE",
+    "VIRTUAL_ENV",
+  ];
+  const env = commandEnvironment(["a-key-of-ours", "x"], {
+    ...Object.fromEntries([...secret, ...plain].map((name) => [name, "x"])),
+    ...{
+      A: "Bearer a-key-of-ours",
+      B: "redis://:pw@host",
+      C: `ghp_${"a".repeat(36)}`,
+      D: "https://example.invalid/a@b",
+    },
+  });
+  assert.deepEqual([...secret, ...plain, "A", "B", "C", "D"].filter((name) => name in env), [...plain, "D"]);
+});
+
+test("Windows gets the best shell that it has, by name, and the command unaltered", () => {
+  const on = (setting, ...names) =>
+    chooseShell(setting, "windows", (name) => names.includes(name) ? `C:\\Git\\cmd\\${name}.exe` : undefined);
+  assert.equal(on("auto", "cmd", "powershell", "pwsh").name, "PowerShell 7");
+  assert.match(on("auto", "cmd", "powershell").name, /PowerShell 5.*no &&/);
+  assert.deepEqual([on("auto", "cmd").posix, on("bash", "git").posix], [false, true]);
+  assert.equal(on("bash", "git", "bash").argv("")[0], "C:\\Git\\bin\\bash.exe");
+  assert.throws(() => on("pwsh", "cmd"), /Cannot find pwsh/);
+  const command = `echo "é'" $x`, script = on("pwsh", "pwsh").argv(command).at(-1);
+  assert.doesNotMatch(script, /"/);
+  assert.equal(new TextDecoder().decode(Uint8Array.fromBase64(script.match(/String\('(.*?)'/)[1])), command);
+});
