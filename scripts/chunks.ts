@@ -2,6 +2,7 @@
 // some fifty small chunks to load, and Deno reads every chunk that any `import()` names before it runs the first line.
 
 import { join } from "node:path";
+import * as lightPath from "./light_path.ts";
 import { denoOrExit } from "./run.ts";
 
 /** Source files that load together. What each group needs, beyond the groups before it, is merged into one chunk. */
@@ -10,7 +11,9 @@ const GROUPS = [["main.ts"], ["src/session/wiring.ts", "src/session/session.ts"]
 ]];
 
 /** Any other of Node's modules costs a start about 30 ms. */
-const CHEAP_BUILTINS = ["node:path", "node:sqlite"];
+const CHEAP_BUILTINS = ["node:sqlite"];
+
+const LIGHT_PATH = "chunk-path.js";
 
 const BUNDLE = ["bundle", "--quiet", "--code-splitting", "--external=@vscode/ripgrep"];
 
@@ -30,9 +33,26 @@ function closure(chunks: Chunks, name: string, found = new Set<string>()): Set<s
   return found;
 }
 
+/** The bundler's `require` lies in a chunk that everything imports. In a bundle it only ever gets Node's own modules. */
+function withLazyRequire(text: string): string {
+  return text.replace(
+    /^import \{ createRequire as (\w+) \} from "node:module";\nvar __require = \1\(import\.meta\.url\);$/m,
+    "var __require = (name) => globalThis.process.getBuiltinModule(name);",
+  );
+}
+
+function withLightPath(text: string): string {
+  return text.replace(/^import \{([^}]*)\} from "node:path";$/gm, (line, names: string) => {
+    const isCovered = names.split(",").every((name) => name.trim().split(" ")[0]! in lightPath);
+    return isCovered ? `import {${names}} from "./${LIGHT_PATH}";` : line;
+  });
+}
+
 /** The bundler merges modules that the same entries reach. So an entry that needs part of a group imports it all. */
 function regroup(folder: string): void {
-  const chunks = readChunks(folder);
+  const chunks = new Map(
+    Array.from(readChunks(folder), ([name, text]) => [name, withLightPath(withLazyRequire(text))]),
+  );
   const entries = new Map([...chunks.keys()].filter((name) => !name.startsWith("chunk-")).map((name) => [name, ""]));
   let earlier = new Set<string>();
   for (const [index, sources] of GROUPS.entries()) {
@@ -47,14 +67,17 @@ function regroup(folder: string): void {
     }
     earlier = earlier.union(all);
   }
-  for (const [name, header] of entries) Deno.writeTextFileSync(join(folder, name), header + chunks.get(name));
+  for (const [name, text] of chunks) Deno.writeTextFileSync(join(folder, name), (entries.get(name) ?? "") + text);
 }
 
 /** Writes `main.js` and its chunks. Nothing can find the lazy ones by reading it: `deno compile` must include them. */
 export async function bundleHost(outdir: string): Promise<void> {
   const [split, merged] = [await Deno.makeTempDir(), await Deno.makeTempDir()];
   try {
-    await denoOrExit([...BUNDLE, `--outdir=${split}`, "main.ts"]);
+    await Promise.all([
+      denoOrExit([...BUNDLE, `--outdir=${split}`, "main.ts"]),
+      denoOrExit(["bundle", "--quiet", `--output=${join(split, LIGHT_PATH)}`, "scripts/light_path.ts"]),
+    ]);
     regroup(split);
     await denoOrExit([...BUNDLE, "--no-config", "--minify", `--outdir=${merged}`, join(split, "main.js")]);
     await Deno.mkdir(outdir, { recursive: true });
