@@ -1,6 +1,8 @@
 // The slash commands that an editor offers. Custom commands and MCP prompts are expanded by the turn itself.
 
 import type * as acp from "@agentclientprotocol/sdk";
+import type { Catalogue } from "../../extensions/catalogue.ts";
+import type { Mcp } from "../../extensions/mcp/mod.ts";
 import { statusRows } from "../../extensions/mcp/status.ts";
 import type { Session } from "../../session/session.ts";
 import { oneLine } from "../../text/printable.ts";
@@ -38,13 +40,13 @@ const BUILT_IN: Command[] = [{
 }, {
   name: "mcp",
   description: "Show the MCP servers",
-  run({ mcp }) {
+  async run({ mcp }) {
     if (!mcp) return "No MCP servers are configured.";
-    return fenced(statusRows(mcp.status()).map((row) => row.join("  ")).join("\n"));
+    return fenced(statusRows((await mcp).status()).map((row) => row.join("  ")).join("\n"));
   },
 }];
 
-export function availableCommands({ catalogue, mcp }: Session): acp.AvailableCommand[] {
+export function availableCommands(catalogue: Catalogue, mcp: Mcp | null): acp.AvailableCommand[] {
   const custom = catalogue.commands
     .filter(({ name }) => !builtIn(name))
     .map(({ name, description, body }) => ({

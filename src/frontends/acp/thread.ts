@@ -3,6 +3,7 @@
 import { type AgentContext, RequestError } from "@agentclientprotocol/sdk";
 import type * as acp from "@agentclientprotocol/sdk";
 import type { McpServerSettings } from "../../config/settings.ts";
+import type { Mcp } from "../../extensions/mcp/mod.ts";
 import { UserError } from "../../protocol/errors.ts";
 import type { Approver } from "../../protocol/events.ts";
 import { type Mode, MODES } from "../../protocol/policy.ts";
@@ -46,6 +47,7 @@ export class Thread {
   readonly #updates: Updates;
   readonly #inTurn = serial();
   #session!: Session;
+  #mcp: Mcp | null = null;
   /** Fires for the running prompt and for any that wait behind it. */
   #cancelled = new AbortController();
   #isAnnounced = false;
@@ -63,6 +65,7 @@ export class Thread {
       approve: thread.#approve,
       onEvent: (event) => event.type === "status" ? thread.#sendStatus() : thread.#updates.event(event),
     });
+    thread.#mcp = await thread.#session.mcp;
     return thread;
   }
 
@@ -146,7 +149,7 @@ export class Thread {
     const cost = amount ? { amount, currency: "USD" } : undefined;
     this.#updates.state({
       sessionUpdate: "available_commands_update",
-      availableCommands: availableCommands(this.#session),
+      availableCommands: availableCommands(this.#session.catalogue, this.#mcp),
     });
     this.#updates.state({ sessionUpdate: "current_mode_update", currentModeId: policy.mode });
     if (used) this.#updates.state({ sessionUpdate: "usage_update", used, size, cost });
