@@ -9,6 +9,7 @@ const all = (expected, options, commands) =>
 
 const READING = [
   "ls -la",
+  "grep -r x . --include=*.ts",
   "cat a.txt | wc -l",
   "grep -rn '/api/users' src",
   "grep -A 3 /api src/a.ts",
@@ -61,6 +62,7 @@ test("a reader that writes or runs something through a flag is no reader", () =>
     "sed 's/a/b/e' a.txt",
     "sed -n -e 1p -e '1e id' a.txt",
     "find . -delete",
+    "find . -{delete,print}",
     "find . -exec touch x ;",
     "find . -fprint x",
     "rg --pre=sh x",
@@ -112,6 +114,11 @@ test("reading outside the workspace is not done unasked, however the path is put
     "cat ou?/x",
     "ls .*",
     "cat docs/*.md",
+    "grep -f/etc/{a,b} x",
+    "cat /etc/{a,b}",
+    "git -C docs diff --no-index notes.md x",
+    "diff -N docs src",
+    "echo $(< /etc/x)",
     "cat {/etc/hostname,a}",
     "cd .. && ls",
     "cd; ls",

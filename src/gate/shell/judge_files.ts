@@ -73,7 +73,8 @@ export function judgeFiles(script: Script, contained: boolean, facts: Facts): Fi
         restrictions.filter(({ decision }) => decision === "ask" || !contained || word.kind === "literal").forEach(
           restrict,
         );
-        if (!contained || committed.includes(place)) restrict(secretDenial(place.path, policy));
+        if (contained && !committed.includes(place)) continue;
+        restrict(isReadable(place) ? pathDenial(access, place.path, policy) : secretDenial(place.path, policy));
       }
     }
   }

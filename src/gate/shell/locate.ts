@@ -56,9 +56,10 @@ export function locator(moves: Word[], facts: Facts): Locator {
     if (word.kind === "unknown" || !starts) return null;
     const places = [];
     for (const folder of starts) {
-      const texts = rest.length ? expand(folder, [head, ...rest]) : [head];
+      const matches = rest.length ? expand(folder, [head, ...rest]) : [];
       // The program would take such a match for an option.
-      if (rest.length && texts.some((text) => text.startsWith("-"))) return null;
+      if (matches.some((text) => text.startsWith("-"))) return null;
+      const texts = matches.length ? matches : [[head, ...rest].join("*")];
       if (!texts.every(affords) || steps > MAX_STEPS) return null;
       places.push(...texts.map((text) => place(folder, text)));
     }

@@ -20,7 +20,7 @@ export interface Part {
 export interface Script {
   parts: Part[];
   redirects: { access: Access; target: Word }[];
-  /** Where each `cd` leads, in order. */
+  /** Where each `cd` or `git -C` leads, in order. */
   moves: Word[];
   /** `doubtful`: it may run more than `parts`. `broken`: it did not parse, and `parts` is a guess. */
   clarity: "clear" | "doubtful" | "broken";
@@ -57,6 +57,7 @@ export function parseScript(command: string): Script {
     if (["cd", "pushd", "popd"].includes(program.text)) {
       script.moves.push(args.length === 1 && loops === 0 && !/^[-+]/.test(args[0]!.text) ? args[0]! : unknown("cd"));
     }
+    if (baseName(program) === "git" && args[0]?.text === "-C" && args[1]) script.moves.push(args[1]);
     const wrapping = unwrap(program, args);
     if (!wrapping) return [part];
     if (++wrappers > MAX_WRAPPERS) throw new RangeError("Too many wrappers");

@@ -16,7 +16,7 @@ const TEXT_ONLY = names(
 
 /** They read the files that they name, and have no option that writes, runs a program or names further files. */
 const PLAIN_READERS = names(
-  "cat head tail nl tac rev cut paste comm cmp od strings base64 stat realpath readlink cd test [",
+  "cat head tail nl tac rev cut paste comm cmp od base64 stat realpath readlink cd test [",
 );
 
 /** The options that make each of the other readers do more than read, follow links, or take file names from a file. */
@@ -24,7 +24,6 @@ const UNSAFE_OPTIONS = new Map(Object.entries({
   ls: /^-\w*L|^--de/,
   wc: /^--f/,
   du: /^-\w*L|^--(de|f)/,
-  diff: /^-\w*[rl]|^--(rec|pag)/,
   file: /^-\w*[CfmzZ]|^--(co|f|ma|un)/,
   sort: /^-\w*[oT]|^--(o|co|fi|te)/,
   tree: /^-\w*[olR]|^--from/,
@@ -60,8 +59,8 @@ const SED_PRINTS = new RegExp(
 );
 
 function gitOnlyReads(args: string[]): boolean {
-  while (args[0] === "--no-pager" || args[0] === "-C") args = args.slice(args[0] === "-C" ? 2 : 1);
-  const [verb = "", ...rest] = args;
+  if (args[0] === "-C") args = args.slice(2);
+  const [verb = "", ...rest] = args[0] === "--no-pager" ? args.slice(1) : args;
   if (GIT_READERS.has(verb)) return !rest.some((arg) => /^-\w*O|^--(ou|op|ext|textc|filt|help)/.test(arg));
   return GIT_LISTINGS.get(verb)?.test(rest.map((arg) => `${arg} `).join("")) ?? false;
 }
@@ -71,7 +70,7 @@ function argumentsOnlyRead(name: string, args: string[]): boolean {
   if (args.join(" ") === "--version") return /^(node|deno|python3?|git|ruby|java|gcc|make|bash|rg)$/.test(name);
   switch (name) {
     case "git":
-      return args.filter((arg) => arg === "-C").length < 2 && gitOnlyReads(args);
+      return gitOnlyReads(args);
     case "sed":
       return options.every((option) => /^-[nEr]+$/.test(option)) && SED_PRINTS.test(operands[0] ?? "");
     case "awk":
@@ -90,9 +89,11 @@ export function onlyReads({ settings, words: [program, ...args], wraps }: Part):
   if (wraps || program.kind !== "literal" || !settings.every(isHarmlessSetting)) return false;
   const name = trustedName(program);
   if (TEXT_ONLY.has(name) || (name === "command" && /^-[vV]$/.test(args[0]?.text ?? ""))) return true;
-  // A glob could become a script or an output file.
-  const takesGlobs = !["uniq", "date"].includes(name), script = scriptOf(name, args);
-  const isKnown = (word: Word) => word.kind === "literal" || (word.kind === "glob" && takesGlobs && word !== script);
+  // A glob must not be able to become a script, an output file or an option.
+  const takesGlobs = !["awk", "jq", "uniq", "date"].includes(name), script = scriptOf(name, args);
+  const isFiles = (word: Word) =>
+    takesGlobs && word !== script && /^(?!-)|^--(include|exclude|glob)=/.test(word.pieces[0]!);
+  const isKnown = (word: Word) => word.kind === "literal" || (word.kind === "glob" && isFiles(word));
   return args.every(isKnown) && argumentsOnlyRead(name, args.map((word) => word.text));
 }
 
@@ -129,7 +130,9 @@ function scriptOf(name: string, args: Word[]): Word | undefined {
   return /^--[^=]*$/.test(args[at - 1]?.text ?? "") ? undefined : args[at];
 }
 
-const OTHER_READERS = names("sed awk uniq git less more bat xxd hexdump source . cp mv tar zip gzip scp rsync");
+const OTHER_READERS = names(
+  "sed awk uniq git diff strings less more bat xxd hexdump source . cp mv tar zip gzip scp rsync",
+);
 const WRITERS = names("tee touch rm rmdir mv mkdir truncate chmod shred unlink");
 
 /** The words that a known program may take for files. */
