@@ -76,7 +76,7 @@ export class Editor {
     else if (name === "ctrl+u") this.#cut = this.#remove(Math.max(0, Math.min(lineStart, caret - 1))) || this.#cut;
     else if (name === "ctrl+k") this.#cut = this.#remove(Math.max(lineEnd, caret + 1)) || this.#cut;
     else if (name === "ctrl+y") this.insert(this.#cut);
-    else if (name === "ctrl+-" || name === "ctrl+_") Object.assign(this, this.#undo.pop());
+    else if (name === "ctrl+-" || name === "shift+ctrl+-") Object.assign(this, this.#undo.pop());
     else return false;
     return true;
   }

@@ -1,6 +1,6 @@
 // From what the terminal sends to keys. A sequence or a paste may be split anywhere between two reads.
 
-import { decodePrintableKey, parseKey } from "@earendil-works/pi-tui/dist/keys.js";
+import { decodePrintableKey, matchesKey, parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 
 /** `name` is a key such as `ctrl+a`, or `text`, `paste`, `oversized_paste` or `report`. */
 export interface Key {
@@ -22,7 +22,10 @@ function keyOf(token: string): Key {
   if (token === "\n") return { name: "ctrl+j", text: "" };
   if (token === "\b") return { name: "backspace", text: "" };
   const text = token >= " " && token !== "\x7f" ? token : decodePrintableKey(token);
-  return text ? { name: "text", text } : { name: parseKey(token) ?? "unknown", text: "" };
+  if (text) return { name: "text", text };
+  // `parseKey` lacks the Home and End of tmux and the Linux console.
+  const name = parseKey(token) ?? (["home", "end"] as const).find((name) => matchesKey(token, name));
+  return { name: name ?? "unknown", text: "" };
 }
 
 export class KeyDecoder {

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { chat } from "../support/terminal.ts";
+import { test } from "../support/test.ts";
+
+const sent = (t) => JSON.stringify(t.server.requests.at(-1));
+
+test("commands report on the session, and change how it works", ["tmux"], async () => {
+  const prepare = (box) => box.settings({ model_prices: { "test-model": { input: 1000, output: 0 } } });
+  using t = await chat(["First.", "A ping's answer.", "Second.", "Third."], { files: { "a.txt": "version one" }, prepare });
+  const steps = [
+    ["/help", "/install-github"],
+    ["/add a.txt", "Kept in view: a.txt"],
+    ["/persona debug", "The persona is debug"],
+    ["/effort high", "test-model high"],
+    ["/mode careful", "The mode is default"],
+    ["/mode yollo", 'Did you mean "yolo"'],
+    ["/fallback off", "The fallback is off"],
+    ["one", "First."],
+    ["/cost", /Cost +\$0\.1000[^]*context · \$0\.1000/],
+    ["/context", /110 of 128k tokens[^]*Replies/],
+    ["/todos", "list is empty"],
+    ["/memory", "no memory file"],
+    ["/export out.md", "Wrote"],
+    ["/export out.md", "it exists"],
+    ["/sandbox off", "no sandbox ·"],
+    ["/config set max_turns 7", "Reloaded"],
+    ["/config max_turns", "max_turns is 7"],
+    ["/doctor", /✓ model/],
+  ];
+  for (const [line, answer] of steps) await t.run(line, answer);
+  assert.match(t.screen(), /test-model high · default mode · no sandbox/);
+  assert.match(t.box.read("out.md"), /## User\n\none\n\n## Hubble\n\nFirst\./);
+  t.box.write("a.txt", "version two");
+  await t.run("two", "Second.");
+  assert.match(sent(t), /version one.*First\..*version two/);
+  assert.equal(t.server.requests.at(-1).reasoning_effort, "high");
+  await t.run("/drop", "No files are kept");
+  await t.run("/init", "Third.");
+  assert.match(sent(t), /write HUBBLE\.md/);
+  await t.run("/compact", /Compacted|Nothing was compacted/);
+});
+
+test("extensions are listed, installed and used", ["tmux", "git"], async () => {
+  const files = {
+    "kit/plugin.json": { name: "kit", version: "1.0", hooks: { Stop: [{ command: "true", matcher: "*" }] } },
+    "kit/commands/greet.md": "Greet $ARGUMENTS warmly.",
+    "kit/skills/tea/SKILL.md": "---\ndescription: Brews tea\n---\nBoil water.",
+  };
+  using t = await chat(["Greeted."], { files, prepare: (box) => box.commitAll() });
+  t.enter("/plugin install kit");
+  await t.answer(/Install this plugin\?[^]*Stop/, "y");
+  await t.sees("Installed kit");
+  const steps = [
+    ["/skills", /tea +Brews tea/],
+    ["/hooks", /Stop \(\*\) +true/],
+    ["/greet Ada", "Greeted."],
+    ["/plugin disable kit", "kit is disabled"],
+    ["/plugin", "user, disabled"],
+    ["/plugin remove kit", "kit is removed"],
+    ["/agents new scout", "scout.md"],
+    ["/reload", /\/reload\s+· Reloaded/],
+    ["/agents", /scout +read_only/],
+    ["/mcp", "no MCP servers"],
+    ["/install-github", "hubble.yml"],
+    ["/worktree new try", "· hubble/try"],
+    ["!touch made-here", "✓ Run touch"],
+    ["/worktree", "try (here)"],
+    ["/worktree remove try", "uncommitted work"],
+    ["/worktree exit", /Working in \S+work\./],
+  ];
+  for (const [line, answer] of steps) await t.run(line, answer);
+  assert.match(sent(t), /Greet Ada warmly/);
+  assert.ok(t.box.exists(".hubble/worktrees/try/made-here") && t.box.exists(".github/workflows/hubble.yml"));
+  await t.run("/worktree remove try --force --delete-branch", "and its branch");
+  assert.equal(t.box.git("branch", "--list", "hubble/*"), "");
+});
