@@ -2,23 +2,14 @@
 // assets, and a launcher.
 
 import { join, resolve } from "node:path";
-import manifest from "../deno.json" with { type: "json" };
 import { lstatOrNull } from "../src/platform/paths.ts";
 import { DENO_FLAGS, RUNTIME } from "../src/platform/self.ts";
 import { TARGETS } from "../src/release/targets.ts";
 import { copyAssets } from "./assets.ts";
+import { bundleHost } from "./chunks.ts";
 import { denoOrExit, ROOT } from "./run.ts";
 
 export const DIST = join(ROOT, "dist");
-
-/** The project's imports, but for jsonc-parser: Deno can run only its UMD build, and bundle only its ES one. */
-function importMap(): string {
-  const imports = Object.entries(manifest.imports).flatMap(([name, npm]) => [
-    [name, name === "jsonc-parser" ? `${npm}/lib/esm/main.js` : npm],
-    [`${name}/`, `${npm.replace("npm:", "npm:/")}/`],
-  ]);
-  return JSON.stringify({ imports: Object.fromEntries(imports) });
-}
 
 /** What starts the bundle once it is in `folder`: for sh, for cmd, and as data for `npm_launcher.js`. */
 function launchers(folder: string): Record<string, string> {
@@ -34,26 +25,12 @@ function launchers(folder: string): Record<string, string> {
 /** `target` is a Rust target triple, which decides the native files. */
 async function bundleInto(folder: string, target: string, finalPlace: string): Promise<void> {
   await Deno.mkdir(join(folder, "assets"), { recursive: true });
-  const map = join(folder, "imports.json");
-  await Deno.writeTextFile(map, importMap());
-  const resolution = ["--config=deno.json", `--import-map=${map}`];
-  const core = join(folder, "core.js");
   await Promise.all([
-    denoOrExit([
-      "bundle",
-      "--quiet",
-      "--minify",
-      ...resolution,
-      "--code-splitting",
-      "--external=@vscode/ripgrep",
-      `--outdir=${folder}`,
-      "main.ts",
-    ]),
+    bundleHost(folder),
     // A core may not read the folder that Hubble is in, so it cannot load chunks.
-    denoOrExit(["bundle", "--quiet", "--minify", ...resolution, `--output=${core}`, "src/core/worker.ts"]),
+    denoOrExit(["bundle", "--quiet", "--minify", `--output=${join(folder, "core.js")}`, "src/core/worker.ts"]),
     copyAssets(join(folder, "assets"), target),
   ]);
-  await Deno.remove(map);
   for (const [name, text] of Object.entries(launchers(finalPlace))) {
     await Deno.writeTextFile(join(folder, name), text, { mode: name === "hubble" ? 0o755 : 0o644 });
   }
