@@ -1,10 +1,11 @@
 // The files that ship beside the code. `assetUrl` finds them at run time.
 
+import { cpSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { chosenRepository, STAMP_ASSET } from "../src/release/repository.ts";
 import { executableSuffix, TARGETS } from "../src/release/targets.ts";
-import { denoOrExit } from "./run.ts";
+import { denoOrExit, ROOT } from "./run.ts";
 
 /** A file of one of the per-platform packages that `parent` depends on. */
 function nativeFile(parent: string, path: string): Promise<Uint8Array> {
@@ -21,6 +22,7 @@ export async function copyAssets(folder: string, target: string): Promise<void> 
     mode: 0o755,
   });
   await Deno.writeFile(join(folder, "keyring.node"), await nativeFile("@napi-rs/keyring", `${os}-${arch}${abi}`));
+  cpSync(join(ROOT, "evals", "tasks"), join(folder, "evals"), { recursive: true });
 
   const repository = chosenRepository();
   if (repository) await Deno.writeTextFile(join(folder, STAMP_ASSET), repository);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
-import { githubApi, rateLimitWait } from "../../src/frontends/github/api.ts";
+import { githubApi, rateLimitWait } from "../../src/github/api.ts";
 import { test } from "../support/test.ts";
 import { githubServer, REPO, TOKEN } from "./support.ts";
 
@@ -46,7 +46,10 @@ test("a list is read from all its pages, but never from another host", async () 
   assert.deepEqual(await apiFor(server).list("/numbers", v.number()), numbers);
   assert.equal(server.requests.length, 3);
 
-  using pointer = githubServer({}, () => Response.json([], { headers: { link: `<${server.url}/numbers>; rel="next"` } }));
+  using pointer = githubServer(
+    {},
+    () => Response.json([], { headers: { link: `<${server.url}/numbers>; rel="next"` } }),
+  );
   await assert.rejects(apiFor(pointer).list("/numbers", v.number()), /another host/);
   assert.equal(server.requests.length, 3);
 });

@@ -30,7 +30,8 @@ test("a requested change is tested, handed over as a patch, and pushed by the wo
   box.git("tag", "start");
   box.write("left-by-an-earlier-step", "x");
   const branch = "fix/$(touch${IFS}injected);'é";
-  const work = "git commit -qam Fix && rm old.txt && printf 'a\\0\\r\\n' >'né w.bin' && chmod +x total.js && mkdir built &&" +
+  const work =
+    "git commit -qam Fix && rm old.txt && printf 'a\\0\\r\\n' >'né w.bin' && chmod +x total.js && mkdir built &&" +
     " touch built/out";
   const run = await box.answer(REQUEST, [...FIX, shell(work), "Fixed."], {
     routes: { [`${REPO}/pulls/5`]: pull({ head: { ...pull().head, ref: branch } }) },
@@ -53,7 +54,8 @@ test("a requested change is tested, handed over as a patch, and pushed by the wo
 test("the token reaches neither the model nor a command", ["sandbox"], async () => {
   using box = job();
   // Encoded, since Hubble would redact the token itself.
-  const look = "(env; cat /proc/[0-9]*/environ; git config --list) 2>&1 | tr '\\0' '\\n' | grep -a -e TOKEN -e ^HOME= | rev";
+  const look =
+    "(env; cat /proc/[0-9]*/environ; git config --list) 2>&1 | tr '\\0' '\\n' | grep -a -e TOKEN -e ^HOME= | rev";
   const run = await box.answer(REQUEST, [shell(look), shell("env", { unsandboxed: true })], { args: ["--yolo"] });
   assert.match(run.results[0], /=EMOH/);
   assert.ok(!run.sent.includes(TOKEN) && !run.sent.includes([...TOKEN].reverse().join("")));
@@ -130,7 +132,10 @@ test("a stranger's comment is left out where a change would be pushed", ["sandbo
     [`${REPO}/issues/5/comments`]: [
       comment("from-a-stranger <!-- hubble -->", { author_association: "NONE" }),
       comment("from-a-member"),
-      comment("from-hubble\n\n<!-- hubble -->", { author_association: "NONE", user: user("github-actions[bot]", "Bot") }),
+      comment("from-hubble\n\n<!-- hubble -->", {
+        author_association: "NONE",
+        user: user("github-actions[bot]", "Bot"),
+      }),
     ],
   };
   const run = await box.answer(REQUEST, ["Nothing to change."], { routes });

@@ -39,7 +39,15 @@ test("each kind of mention is answered where it was made", ["sandbox"], async ()
 test("strangers, bots, forks, edits and passing references call for nothing", () => {
   using box = scratch();
   const roles = ["NONE", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "MANNEQUIN"];
-  const references = ["> @hubble fix it", "Type `@hubble`.", "<!-- @hubble -->", "a@hubble.dev", "@hubble-bot", "", null];
+  const references = [
+    "> @hubble fix it",
+    "Type `@hubble`.",
+    "<!-- @hubble -->",
+    "a@hubble.dev",
+    "@hubble-bot",
+    "",
+    null,
+  ];
   for (
     const [{ name, payload }, reason] of [
       ...roles.map((role) => [events.issueComment("@hubble hi", { author_association: role }), /not an owner/]),
@@ -94,7 +102,10 @@ test("a malformed event or a missing variable names its cause", async () => {
 test("a long thread is read to its last page, as data and without hidden text", ["sandbox"], async () => {
   using box = job();
   const comments = Array.from({ length: 250 }, (_, i) => comment(`remark-${i} ${"x".repeat(300)}<!-- unseen -->`));
-  const files = Array.from({ length: 150 }, (_, i) => ({ filename: `f${i}`, status: "added", patch: "+".repeat(5000) }));
+  const files = Array.from(
+    { length: 150 },
+    (_, i) => ({ filename: `f${i}`, status: "added", patch: "+".repeat(5000) }),
+  );
   const routes = { [`${REPO}/issues/5/comments`]: comments, [`${REPO}/pulls/5/files`]: files };
   const run = await box.answer(events.pull(), ["Fine."], { routes });
   assert.match(run.sent, /<untrusted-\w+>.*Earlier comments are left out.*remark-249.*f149 \(added\).*<\/untrusted-/);
@@ -113,12 +124,18 @@ test("a failed run says so in the thread, and keeps the cause to the log", ["san
   assert.doesNotMatch(run.posts[0].body, /private-detail/);
 });
 
-test("the model's words neither notify, load images, outgrow a comment nor command the runner", ["sandbox"], async () => {
-  using box = job();
-  const answer = `@acme/everyone ![](https://images.example/x)\n::error::planted\n${"A long line.\n".repeat(7000)}End.`;
-  const run = await box.answer(events.issueComment("@hubble why?"), [answer]);
-  assert.equal(run.posts.length, 2, run.stderr);
-  assert.doesNotMatch(run.posts[0].body, /@acme|!\[/);
-  assert.match(run.posts[1].body, /End\.\n\n<!-- hubble -->$/);
-  assert.match(run.stderr, /^::stop-commands::([\w-]+)\n[^]*::\1::\n$/);
-});
+test(
+  "the model's words neither notify, load images, outgrow a comment nor command the runner",
+  ["sandbox"],
+  async () => {
+    using box = job();
+    const answer = `@acme/everyone ![](https://images.example/x)\n::error::planted\n${
+      "A long line.\n".repeat(7000)
+    }End.`;
+    const run = await box.answer(events.issueComment("@hubble why?"), [answer]);
+    assert.equal(run.posts.length, 2, run.stderr);
+    assert.doesNotMatch(run.posts[0].body, /@acme|!\[/);
+    assert.match(run.posts[1].body, /End\.\n\n<!-- hubble -->$/);
+    assert.match(run.stderr, /^::stop-commands::([\w-]+)\n[^]*::\1::\n$/);
+  },
+);

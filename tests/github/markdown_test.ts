@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
-import { defuse, SIGNATURE, toComments } from "../../src/frontends/github/markdown.ts";
+import { defuse, SIGNATURE, toComments } from "../../src/github/markdown.ts";
 import { test } from "../support/test.ts";
 
 const nodes = (node) => [node, ...(node.children ?? []).flatMap(nodes)];
@@ -12,7 +12,25 @@ const parsed = (text) => nodes(fromMarkdown(text, { extensions: [gfm()], mdastEx
 test("a comment never holds an image, HTML or a mention, and always ends with the signature", () => {
   const piece = fc.constantFrom(
     ...["![a](u)", "![a]", "[a]: u", "<img src=u>", "<div>", "<!--", "-->", "@dev", "&#64;dev", "_@dev_", "\\@dev"],
-    ...["`", "``", "```", "~~~", "\n", "\n\n", "\r", "    ", "> ", "- ", "|", "\n|-|\n", "\\", "[x](", ")", " ", "\ufeff"],
+    ...[
+      "`",
+      "``",
+      "```",
+      "~~~",
+      "\n",
+      "\n\n",
+      "\r",
+      "    ",
+      "> ",
+      "- ",
+      "|",
+      "\n|-|\n",
+      "\\",
+      "[x](",
+      ")",
+      " ",
+      "\ufeff",
+    ],
     ...["www.a.example/", "https://a.example/", "[^n]: ", "!", "<", "a"],
   );
   fc.assert(

@@ -4,7 +4,7 @@
 import * as v from "valibot";
 import { explainIssue } from "../../config/issues.ts";
 import { messageOf, UserError } from "../../protocol/errors.ts";
-import { mentionsHubble, SIGNATURE } from "./markdown.ts";
+import { mentionsHubble, SIGNATURE } from "../../github/markdown.ts";
 
 export const TRUSTED_ROLES = ["OWNER", "MEMBER", "COLLABORATOR"];
 

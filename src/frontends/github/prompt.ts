@@ -4,9 +4,9 @@ import * as v from "valibot";
 import type { Prompt } from "../../session/turn.ts";
 import { cutMiddle } from "../../text/shorten.ts";
 import { markUntrusted } from "../../web/untrusted.ts";
-import type { GithubApi } from "./api.ts";
+import type { GithubApi } from "../../github/api.ts";
 import { type Call, type Comment, commentSchema, type Post, TRUSTED_ROLES } from "./event.ts";
-import { SIGNATURE, visibleText } from "./markdown.ts";
+import { SIGNATURE, visibleText } from "../../github/markdown.ts";
 import type { Task } from "./task.ts";
 
 /** In characters. */
@@ -80,5 +80,5 @@ export async function promptFor(api: GithubApi, call: Call, task: Task, extra: s
     extra,
     request && `The request, from ${request.user.login}:\n${visibleText(request.body)}`,
   ];
-  return { text: text.filter(Boolean).join("\n\n"), attachments: [markUntrusted(data.join("\n\n"))] };
+  return { text: text.filter(Boolean).join("\n\n"), attachments: [markUntrusted(data.join("\n\n"), "GitHub")] };
 }

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { mergeLayers } from "../../config/layers.ts";
 import type { Launch } from "../../session/launch.ts";
-import type { GithubApi } from "./api.ts";
+import type { GithubApi } from "../../github/api.ts";
 import type { Call, Pull } from "./event.ts";
 
 export type Task =

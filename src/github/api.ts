@@ -1,12 +1,12 @@
 // GitHub's REST API: paging, rate limits and the size of a body. The token goes to the API's own origin and no other.
 
 import * as v from "valibot";
-import { explainIssue } from "../../config/issues.ts";
-import { duration, requestedWait, sleep } from "../../core/providers/waits.ts";
-import { VERSION } from "../../platform/self.ts";
-import { messageOf, UserError } from "../../protocol/errors.ts";
-import { isRecord, parseJsonOr } from "../../text/json.ts";
-import { oneLine } from "../../text/printable.ts";
+import { explainIssue } from "../config/issues.ts";
+import { duration, requestedWait, sleep } from "../core/providers/waits.ts";
+import { VERSION } from "../platform/self.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
+import { isRecord, parseJsonOr } from "../text/json.ts";
+import { oneLine } from "../text/printable.ts";
 
 /** The most characters that GitHub takes in a comment, a review or a pull request's description. */
 export const MAX_BODY_LENGTH = 65_536;
