@@ -19,14 +19,17 @@ export function namedHosts(tool: string, policy: Policy): string[] {
   return [...policy.sandbox.allowedDomains, ...rules.map((rule) => rule.pattern!.replace(/^domain:/i, ""))];
 }
 
+/** To a server, `/%61dmin` is `/admin`. */
+const LETTER_ESCAPE = /%(2d|3\d|[46][1-9a-f]|[57][\da]|5f)/gi;
+
 /** Host and path are matched apart, or `https://*.example.com/*` would cover `https://other.test/.example.com/`. */
 function coversUrl(pattern: string, text = ""): boolean {
-  const url = URL.parse(text),
-    [, scheme, host = "", path] = pattern.match(/^(?:(https?:)\/\/)?([^/]*)(\/.*)?$/is) ?? [];
+  const url = URL.parse(text);
+  const [, scheme, host = "", path] = pattern.match(/^(?:(https?:)\/\/)?([^/]*)(\/.*)?$/is) ?? [];
   if (!url || (scheme && scheme.toLowerCase() !== url.protocol)) return false;
   const matches = (pattern: string, text: string) => matchesPieces(wildcardPieces(pattern), text);
   return matches(host.toLowerCase().replace(/(?<=\w)\*$/, ""), url.host.replace(/\.(?=:|$)/, "")) &&
-    matches(path ?? "*", url.pathname + url.search);
+    matches(path ?? "*", (url.pathname + url.search).replace(LETTER_ESCAPE, decodeURIComponent));
 }
 
 export function judgeConnection(connection: Connection, callingTool: string, policy: Policy): Verdict {

@@ -1,6 +1,6 @@
 import type { Policy, Verdict } from "../protocol/policy.ts";
 import { type Access, pathRule } from "./path_rules.ts";
-import { isProtected, pathDenial } from "./paths.ts";
+import { isProtected, pathDenial, secretDenial } from "./paths.ts";
 
 import { boundary, byAllowRule, byMode, byRule, describeAccess, strictest } from "./verdicts.ts";
 
@@ -38,7 +38,7 @@ export function editVerdict(path: string, policy: Policy): Verdict {
 }
 
 export function judgePath(access: Access, place: Place, policy: Policy): Verdict {
-  const denial = pathDenial(access, place.path, policy);
+  const denial = pathDenial(access, place.path, policy) ?? secretDenial(place.given, policy);
   if (denial) return denial;
   const restrictions = pathRestrictions(access, place, policy);
   if (access === "read") {

@@ -4,7 +4,7 @@
 import { join } from "node:path";
 
 /** Globs on a file's name, in any letter case. `*` is their only special character. */
-export const SECRET_NAMES: readonly string[] = [
+const SECRET_NAMES: readonly string[] = [
   ...[".env", ".env.*", "*.env", ".envrc", ".dev.vars"],
   ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
   ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk"],
@@ -12,7 +12,7 @@ export const SECRET_NAMES: readonly string[] = [
 ];
 
 /** Names that match above and hold nothing secret: templates, and what toolchains need in order to work. */
-export const SECRET_NAME_EXCEPTIONS: readonly string[] = [
+const SECRET_NAME_EXCEPTIONS: readonly string[] = [
   ...["*.example", "*.sample", "*.template", "*.dist", "*.defaults", "*.schema", "*.d.ts"],
   ...["*example.env", "*sample.env", "*template.env", "go.env"],
   ...["cacert.pem", "ca-bundle.pem", "roots.pem", "*.pub.pem", "debug.keystore"],

@@ -83,6 +83,7 @@ test(
         [".ssh/config", ".AWS/config", "s/settings.json"].map((name) => `${home}/${name}`),
       );
     }
+    paths("deny", "read", {}, ["/w/src/.env"]);
     paths("allow", "read", { allowSecretFiles: true }, ["/w/.env"]);
     paths("allow", "read", {}, ["/state/output/1.log"]);
     paths("deny", "write", open, ["/state/output/1.log"]);
@@ -208,6 +209,7 @@ test("a host that a rule closes is closed to commands too, but one that it opens
   assert.equal(onConnection("example.test", { mode: "yolo", deny: rule }).decision, "deny");
   assert.equal(onConnection("example.test", { allow: [...rule, "shell", "web_fetch"] }).decision, "ask");
   const allow = ["web_fetch(https://*.example.test/docs/*)", "web_fetch(https://b.test*)"];
+  urls("deny", { mode: "yolo", deny: ["web_fetch(a.test/admin/*)"] }, ["https://a.test./%61dmin/x"]);
   urls("allow", { allow }, ["https://a.example.test/docs/x", "https://b.test/x"]);
   urls("ask", { allow }, [
     "https://c.test/.example.test/docs/x",

@@ -18,7 +18,12 @@ export function policyOf({ allow = [], ask = [], deny = [], sandbox = {}, ...res
   };
 }
 
-const LINKS = { "/w/out": "/elsewhere", "/w/docs/notes.md": "/elsewhere/notes", "/w/innocent": "/w/.env" };
+const LINKS = {
+  "/w/out": "/elsewhere",
+  "/w/docs/notes.md": "/elsewhere/notes",
+  "/w/innocent": "/w/.env",
+  "/w/src/.env": "/w/vars",
+};
 const FOLDERS = { "/w": ["src", "docs", "out", "a.txt", ".env"], "/w/src": ["a.ts", "b.ts"], "/w/docs": ["notes.md"] };
 
 function resolve(path) {

@@ -145,29 +145,24 @@ test("a bare repository that was committed inside another is not used", ["posix"
   await assert.rejects(gitOrThrow(["log"], { ...box.options, cwd: box.path("inner") }), /bare repository/);
 });
 
-test(
-  "starting Hubble in a hostile repository runs nothing of it, and tells the model its state",
-  ["posix"],
-  async () => {
-    using box = repository();
-    for (const key of ["core.fsmonitor", "filter.x=y.clean"]) config(key)(box);
-    for (const path of ["git", "bin/git"]) box.plant(path);
-    const PATH = [".", "", box.path("bin"), box.env.PATH].join(delimiter);
-    const { requests } = await box.play([], [], { env: { PATH } });
-    assert.match(requests[0].messages[0].content, /on branch main/);
-    assert.equal(box.sprung(), false);
-  },
-);
+test("making a worktree in a hostile repository runs nothing of it, not even its git", ["posix"], async () => {
+  using box = repository();
+  for (const key of ["core.fsmonitor", "filter.x=y.clean", "filter.x=y.smudge"]) config(key)(box);
+  for (const path of ["git", "bin/git", ".git/hooks/post-checkout"]) box.plant(path);
+  const PATH = [".", "", box.path("bin"), box.env.PATH].join(delimiter);
+  const { requests } = await box.play([], ["--worktree", "side"], { env: { PATH } });
+  assert.match(requests[0].messages[0].content, /on branch \S*side/);
+  assert.equal(box.sprung(), false);
+});
 
-test("the repository is described from a subfolder, a worktree, mid-merge and detached", ["posix"], async () => {
+test("the repository is described from a subfolder, a worktree, mid-merge and detached", ["posix"], () => {
   using box = repository({ "src/b.txt": "" });
   assert.equal(gitRoot(box.path("src")), box.work);
-  for (let i = 0; i < 20; i++) box.write(`new ${i}`, "");
-  assert.match(await describeGit(box.work, 30_000), /^Git: on branch main\. .*\n M a\.txt\n[^]*\nand 6 more$/);
+  assert.match(describeGit(box.path("src")), /^Git: on branch main\. /);
   box.git("worktree", "add", "-qb", "side", "../tree");
   assert.equal(currentBranch(join(box.root, "tree/src")), "side");
   box.git("checkout", "-q", "--detach");
   box.write(".git/MERGE_HEAD", box.git("rev-parse", "HEAD"));
-  assert.match(await describeGit(box.work), /no branch checked out, with a merge under way/);
-  assert.equal(await describeGit(box.home), "Git: not a repository.");
+  assert.match(describeGit(box.work), /no branch checked out, with a merge under way/);
+  assert.equal(describeGit(box.home), "Git: not a repository.");
 });

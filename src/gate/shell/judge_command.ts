@@ -41,6 +41,7 @@ function permission(command: string, script: Script, files: FileFindings, contai
   if (script.clarity === "broken" && decision !== "allow" && decision !== "deny") {
     return { decision: "ask", by: "boundary", reason: "This command does not parse as bash, so it needs approval." };
   }
+  // A rule that spells out the whole command has approved its redirects and all that cannot be judged in it.
   const exact = rules.find((rule) => rule.patterns?.some((pieces) => pieces.length === 1 && pieces[0] === command));
   if (exact) return byRule("allow", exact.text, WHOLE);
   const blanket = byAllowRule(rules.find((rule) => !rule.patterns)?.text, policy, WHOLE);
@@ -55,13 +56,8 @@ function permission(command: string, script: Script, files: FileFindings, contai
   }
 
   const byParts = isJudgeable && active.length > 0 && active.every((part) => part.words[0].kind === "literal");
-  const remember = byParts ? active.map(ruleFor) : [exactRule(command)];
-  const verdict = byMode(
-    decision,
-    policy,
-    active[0] ? describe(active[0]) : WHOLE,
-    remember.every(isValidRule) ? remember : [],
-  );
+  const offer = byParts ? active.map(ruleFor) : [exactRule(command)], remember = offer.every(isValidRule) ? offer : [];
+  const verdict = byMode(decision, policy, active[0] ? describe(active[0]) : WHOLE, remember);
   return byParts ? strictest([verdict, ...files.edits]) : verdict;
 }
 

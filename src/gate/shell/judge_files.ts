@@ -69,10 +69,8 @@ export function judgeFiles(script: Script, contained: boolean, facts: Facts): Fi
       const committed = part.words[0].text === "git" ? inHistory(word).flatMap((name) => locate(name) ?? []) : [];
       for (const place of [...places ?? [], ...committed]) {
         // The sandbox masks what a glob happens to match, and the rest of the command still works.
-        const restrictions = pathRestrictions(access, place, policy);
-        restrictions.filter(({ decision }) => decision === "ask" || !contained || word.kind === "literal").forEach(
-          restrict,
-        );
+        const isMasked = ({ decision }: Verdict) => decision === "deny" && contained && word.kind === "glob";
+        pathRestrictions(access, place, policy).filter((verdict) => !isMasked(verdict)).forEach(restrict);
         if (contained && !committed.includes(place)) continue;
         restrict(isReadable(place) ? pathDenial(access, place.path, policy) : secretDenial(place.path, policy));
       }

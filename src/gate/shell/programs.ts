@@ -117,7 +117,7 @@ export function publishes({ words: [program, ...args] }: Part): boolean {
 
 /** Whether the part may show the content of files that it does not name. */
 export function readsWidely(part: Part): boolean {
-  return ["grep", "egrep", "rg", "git", "diff"].includes(baseName(part.words[0]));
+  return ["grep", "egrep", "rg", "git"].includes(baseName(part.words[0]));
 }
 
 /** The pattern or script that comes ahead of a program's files, where it is certain which word that is. */
