@@ -24,7 +24,7 @@ async function daemon() {
   fs.chownSync(`${folder}/socket`, NOBODY, NOBODY);
   const build = `programs=$(for name in ${PROGRAMS.join(" ")}; do type -P $name; done)
     libraries=$(ldd $programs ${Deno.execPath()} | grep -o '/lib[^ :]*\\.so[^ :]*' | sort -u)
-    tar -ch --hard-dereference $programs $libraries | docker -H ${host} import - test-image`;
+    tar -ch --hard-dereference /bin/sh $programs $libraries | docker -H ${host} import - test-image`;
   execFileSync("bash", ["-c", build], { stdio: "pipe" });
   return {
     docker,
@@ -96,7 +96,7 @@ test("commands run in Docker", ["linux", "root", "dockerd", "docker", "setpriv",
       shell(sleep, { background: true }),
       shell(`${sleep} & ${sleep}`, { timeout: 2 }),
       call("job", { id: 1, action: "stop" }),
-      () => (table = d.docker("top", d.docker("ps", "-q")), "done"),
+      () => (table = d.docker("ps", "-q").split("\n").map((id) => d.docker("top", id)).join(), "done"),
     ]);
     assert.match(results[1], /Timed out/);
     assert.ok(!table.includes(sleep), table);
