@@ -24,6 +24,8 @@ export interface Policy {
   stateDir: string;
   /** Where long command output is kept. The model may read it and nothing more. */
   outputDir: string;
+  /** Where commands keep package caches, if not in the workspace's own folder under `stateDir`. */
+  cacheDir?: string;
   allowSecretFiles: boolean;
   /** A read-only sub-agent: no write, whatever the mode and rules. */
   readOnly: boolean;

@@ -4,6 +4,7 @@ import { loadConfig } from "../config/load.ts";
 import { resolveModel } from "../models/resolve.ts";
 import { UserError } from "../protocol/errors.ts";
 import type { Notice } from "../protocol/events.ts";
+import type { ModelTarget } from "../protocol/model.ts";
 import type { Database } from "../store/database.ts";
 import { lockSession } from "../store/lock.ts";
 import { openScratchStore, openStore } from "../store/schema.ts";
@@ -27,6 +28,12 @@ export interface SessionRequest {
   ephemeral?: boolean;
   /** A state folder other than the user's. */
   home?: string;
+  /** A model that is already resolved, as from another state folder's providers. */
+  target?: ModelTarget;
+  /** The state folder whose audit log is written, if it is not `home`. It needs `ephemeral`. */
+  auditHome?: string;
+  /** Package caches to share with other sessions, in place of the workspace's own. */
+  cacheDir?: string;
 }
 
 export async function openSession(request: SessionRequest, frontEnd: FrontEnd): Promise<Session> {
@@ -53,8 +60,8 @@ export async function openSession(request: SessionRequest, frontEnd: FrontEnd): 
 
   const cwd = request.cwd ?? earlier?.folder;
   const config = await loadConfig({ cwd, home, flags: launch.settings, trust: launch.trust });
-  const { target, chosen } = await resolveModel(config);
-  const policy = policyFor(config, launch, id);
+  const { target, chosen } = request.target ? { target: request.target } : await resolveModel(config);
+  const policy = { ...policyFor(config, launch, id), cacheDir: request.cacheDir };
   if (launch.worktree) {
     const { openWorktree } = await import("../git/worktrees.ts");
     policy.workspace = (await openWorktree(config.workspace, launch.worktree)).workspace;
@@ -69,9 +76,9 @@ export async function openSession(request: SessionRequest, frontEnd: FrontEnd): 
   if (!config.trusted && config.trust.grants.length && !launch.trust) notice("warning", untrusted(config.trust.state));
 
   const secrets = new Secrets(config);
-  const auditDb = store();
+  const auditDb = request.auditHome ? owned.use(openStore(request.auditHome)) : store();
   const kept = ephemeral ? owned.use(openScratchStore()) : auditDb;
-  if (earlier && !continues) copySession(auditDb, earlier, kept, id);
+  if (earlier && !continues) copySession(store(), earlier, kept, id);
   const record = owned.use(new SessionRecord(kept, secrets, { id, home, folder: config.workspace }, state, earlier));
   if (earlier && !continues) record.mark(earlier.status === "paused" ? "interrupted" : earlier.status);
   const meter = new Meter(config, continues ? totalsOf(earlier!) : noTotals(), launch.maxCost);

@@ -35,6 +35,8 @@ export interface FrontEnd {
   onEvent(event: SessionEvent): void;
   /** Servers beyond those in the settings, such as an editor's. */
   mcpServers?: Record<string, McpServerSettings>;
+  /** Stand-ins for the git tools. */
+  gitTools?: Tool[];
 }
 
 export interface Foundation {
@@ -159,7 +161,11 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
   const isChosen = await toolFilter(state.launch.tools, "--tools");
   const offered = async (signal: AbortSignal, isWanted = (_: Tool) => true) => {
     const servers = await mcp;
-    const tools = [...await builtin(), task, ...await servers?.tools(signal) ?? []].filter(isChosen).filter(isWanted);
+    // The git tools are offered only where they are asked for by name.
+    const git = state.launch.tools ? frontEnd.gitTools ?? (await import("../tools/git_tools.ts")).gitTools : [];
+    const tools = [...await builtin(), task, ...git, ...await servers?.tools(signal) ?? []].filter(isChosen).filter(
+      isWanted,
+    );
     return servers?.fit(tools) ?? tools;
   };
 
