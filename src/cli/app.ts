@@ -4,6 +4,7 @@ import { buildApplication, buildRouteMap, run, text_en } from "@stricli/core";
 import { VERSION } from "../platform/self.ts";
 import { print } from "../platform/stdio.ts";
 import { UserError } from "../protocol/errors.ts";
+import { acpCommand } from "./commands/acp.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { bridgeCommand } from "./commands/bridge.ts";
 import { completeCommand, completionsCommand } from "./commands/completions.ts";
@@ -36,6 +37,7 @@ const routes = {
   trust: trustCommand,
   policy: policyRoutes,
   doctor: doctorCommand,
+  acp: acpCommand,
   tour: tourCommand,
   "install-github": installGithubCommand,
   completions: completionsCommand,
