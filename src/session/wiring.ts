@@ -162,7 +162,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
   const offered = async (signal: AbortSignal, isWanted = (_: Tool) => true) => {
     const servers = await mcp;
     // The git tools are offered only where they are asked for by name.
-    const git = state.launch.tools ? frontEnd.gitTools ?? (await import("../tools/git_tools.ts")).gitTools : [];
+    const git = state.launch.tools ? frontEnd.gitTools ?? [] : [];
     const tools = [...await builtin(), task, ...git, ...await servers?.tools(signal) ?? []].filter(isChosen).filter(
       isWanted,
     );
