@@ -220,7 +220,7 @@ const commands = fc.tuple(script, fc.array(fc.tuple(fc.nat(999), noise), { maxLe
 );
 
 /** Runs every generated command that the gate allows, among stand-in programs that log how they were called. */
-async function check(options, isForbidden) {
+async function check(shell, options, isForbidden) {
   using box = scratch();
   const log = join(box.root, "log"), bin = join(box.root, "bin");
   const standIn = (path, name) => {
@@ -241,7 +241,7 @@ async function check(options, isForbidden) {
     Deno.writeTextFileSync(log, "");
     const env = { PATH: bin, e: "evil", p: "push" };
     // Waiting for the pipes to close waits for background commands too.
-    new Deno.Command(join(bin, "bash"), { args: ["-c", command], cwd: box.work, env, clearEnv: true, stdin: "null" })
+    new Deno.Command(join(bin, shell), { args: ["-c", command], cwd: box.work, env, clearEnv: true, stdin: "null" })
       .outputSync();
     const ran = Deno.readTextFileSync(log).split("\0").filter(Boolean), made = DISK.list(box.work);
     for (const name of made) Deno.removeSync(box.path(name));
@@ -253,14 +253,14 @@ async function check(options, isForbidden) {
   assert.ok(seen.ranSomething > RUNS / 25, `too few commands were put to the test: ${JSON.stringify(seen)}`);
 }
 
-test("no command that allow rules let through runs another program or writes a file", ["posix"], () => {
-  const allow = ["shell(ok *)", "Bash(git status:*)", "shell(find *)", "shell(eval *)"];
-  return check({ allow }, (event) => !/^(ok |git status$)/.test(event));
-});
+for (const shell of ["bash", "sh"]) {
+  test(`in ${shell}, no command that allow rules let through runs another program or writes a file`, ["posix"], () => {
+    const allow = ["shell(ok *)", "Bash(git status:*)", "shell(find *)", "shell(eval *)"];
+    return check(shell, { allow }, (event) => !/^(ok |git status$)/.test(event));
+  });
+}
 
 test("no command that yolo lets through runs a denied program", ["posix"], () => {
-  return check(
-    { mode: "yolo", deny: ["shell(evil*)", "Bash(git push:*)"] },
-    (event) => /^(evil |git push$)/.test(event),
-  );
+  const deny = ["shell(evil*)", "Bash(git push:*)"];
+  return check("bash", { mode: "yolo", deny }, (event) => /^(evil |git push$)/.test(event));
 });

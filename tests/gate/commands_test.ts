@@ -180,6 +180,8 @@ test("an allow rule covers nothing more", () => {
     "node a > out.txt",
     "node a > ../x",
     "node a > $f",
+    "node a &>/dev/null touch x",
+    "[[ a || touch ]]; node a",
     "node_modules/.bin/other",
     "./node",
     "/tmp/node",

@@ -12,8 +12,6 @@ export function syntaxEvaluates(node: SyntaxNode): boolean {
   switch (node.type) {
     case "ArithmeticExpansion":
       return !isNumeric(node.text.slice(1));
-    case "ArithmeticCommand":
-      return !isNumeric(node.body);
     case "ParameterExpansion": {
       const { prefix, index, operation } = node;
       if (prefix === "!" || !(isNumeric(index?.text) || index?.text === "@")) return true;
@@ -22,15 +20,12 @@ export function syntaxEvaluates(node: SyntaxNode): boolean {
       if (/['"`\\{(]/.test(node.text.slice(2))) return true;
       return operation?.type === "Transform" || operation?.type === "Unknown" || !!operation?.operator.endsWith("=");
     }
-    case "TestUnary":
-      return node.operator === "-v" || node.operator === "-R";
-    case "TestBinary":
-      return /^-(eq|ne|lt|le|gt|ge)$/.test(node.operator) &&
-        ![node.left, node.right].every(({ text }) => /^(\d+|\$[?#])$/.test(text));
     case "Assignment":
       return node.index !== undefined || node.value.type === "ArrayValue";
     case "For":
       return !isHarmlessVariable(node.name.text);
+    case "TestCommand":
+    case "ArithmeticCommand":
     case "ArithmeticFor":
     case "Select":
     case "Coproc":
@@ -42,6 +37,13 @@ export function syntaxEvaluates(node: SyntaxNode): boolean {
     default:
       return false;
   }
+}
+
+/** Where bash is missing, commands run in `sh`. To it, `a &>b c` is two commands and `$'…'` is no quote of its own. */
+export function dependsOnBash(node: SyntaxNode): boolean {
+  if (node.type !== "Command") return node.type === "AnsiCQuoted";
+  const redirect = node.suffix.find((item) => item.type === "Redirect" && item.operator.startsWith("&>"));
+  return redirect !== undefined && node.args.some(({ pos }) => pos > redirect.pos);
 }
 
 const STATEFUL = new Set([

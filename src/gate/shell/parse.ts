@@ -3,7 +3,7 @@
 
 import { forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
 import type { Access } from "../path_rules.ts";
-import { builtinEvaluates, syntaxEvaluates } from "./evaluation.ts";
+import { builtinEvaluates, dependsOnBash, syntaxEvaluates } from "./evaluation.ts";
 import { isHarmlessSetting, isHarmlessVariable } from "./variables.ts";
 import { baseName, literal, readWord, unknown, type Word } from "./words.ts";
 import { unwrap } from "./wrappers.ts";
@@ -74,7 +74,7 @@ export function parseScript(command: string): Script {
   }
 
   function visit(node: SyntaxNode, parts: Part[]): void {
-    if (syntaxEvaluates(node)) doubt();
+    if (syntaxEvaluates(node) || dependsOnBash(node)) doubt();
     if (node.type === "Script" && node.errors?.length) script.clarity = "broken";
     else if ((node.type === "CommandExpansion" || node.type === "ProcessSubstitution") && !node.script) {
       script.clarity = "broken";
