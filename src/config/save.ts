@@ -1,11 +1,11 @@
 // Changing settings on the user's behalf.
 
-import { join } from "node:path";
 import { lstatOrNull } from "../platform/paths.ts";
 import { writeTextFile } from "../platform/text_files.ts";
 import { editJsonc, readJsonc } from "./jsonc.ts";
 import { userSettingsPath } from "./load.ts";
 import { LOCAL_SETTINGS, PROJECT_SETTINGS, readProject } from "./project.ts";
+import { projectPath } from "./project_path.ts";
 import { layerSchema } from "./settings.ts";
 import { assessTrust, saveTrust } from "./trust.ts";
 
@@ -15,7 +15,7 @@ type Folders = { home: string; workspace: string };
 
 export function settingsPath({ home, workspace }: Folders, scope: Scope): string {
   if (scope === "user") return userSettingsPath(home);
-  return join(workspace, scope === "project" ? PROJECT_SETTINGS : LOCAL_SETTINGS);
+  return projectPath(workspace, scope === "project" ? PROJECT_SETTINGS : LOCAL_SETTINGS);
 }
 
 /**
@@ -41,7 +41,7 @@ export async function saveSetting(folders: Folders, scope: Scope, keys: string[]
   }
   return await keepingTrust(folders, () => {
     editJsonc(path, keys, value);
-    const ignore = join(folders.workspace, ".hubble", ".gitignore");
+    const ignore = projectPath(folders.workspace, ".hubble", ".gitignore");
     if (scope === "local" && !lstatOrNull(ignore)) writeTextFile(ignore, "settings.local.json\n.gitignore\n");
   });
 }

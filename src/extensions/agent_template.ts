@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { projectPath } from "../config/project_path.ts";
 import { lstatOrNull } from "../platform/paths.ts";
 import { writeTextFile } from "../platform/text_files.ts";
 import { UserError } from "../protocol/errors.ts";
@@ -6,7 +6,7 @@ import { checkName } from "./names.ts";
 
 /** Writes a new agent's file in the project, and returns its path. */
 export function writeAgentTemplate(workspace: string, name: string): string {
-  const path = join(workspace, ".hubble", "agents", `${checkName(name, "an agent")}.md`);
+  const path = projectPath(workspace, ".hubble", "agents", `${checkName(name, "an agent")}.md`);
   if (lstatOrNull(path)) throw new UserError(`${path} already exists.`);
   writeTextFile(
     path,

@@ -3,6 +3,7 @@
 import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Config } from "../config/config.ts";
+import { projectPath } from "../config/project_path.ts";
 import { keepingTrust } from "../config/save.ts";
 import { git } from "../git/git.ts";
 import { absolutePath, isInside, lstatOrNull, realPath, subfolders } from "../platform/paths.ts";
@@ -30,7 +31,9 @@ function pluginsFolder({ home, workspace }: Config, scope: PluginScope): string 
 }
 
 async function change(config: Config, scope: PluginScope, work: () => void | Promise<void>): Promise<void> {
-  await (scope === "project" ? keepingTrust(config, work) : work());
+  if (scope === "user") return await work();
+  projectPath(config.workspace, ".hubble", "plugins");
+  await keepingTrust(config, work);
 }
 
 export function listPlugins(config: Config): InstalledPlugin[] {

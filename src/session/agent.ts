@@ -222,6 +222,8 @@ export class Agent implements Disposable {
     const messages: Message[] = [];
     const paused = await this.#runCalls(reply.calls, messages);
     if (paused) return this.forget(), { messages, outcome: paused };
+    // Work that has begun with tools nearly always comes to a command, so the sandbox starts while the model thinks.
+    if (reply.calls.length && this.#tools.has("shell")) void this.setup.place.sandbox.status();
     const stop = this.#signal.aborted ? INTERRUPTED : this.limit;
     const typed = stop ? [] : await steering?.() ?? [];
     if (reply.calls.length === 0 && typed.length === 0) {

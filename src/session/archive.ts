@@ -4,6 +4,7 @@ import type { Database } from "../store/database.ts";
 import { searchEntries } from "../store/entries.ts";
 import { lockPath, tryLockSession } from "../store/lock.ts";
 import { deleteSessions, listSessions, type SessionRow } from "../store/sessions.ts";
+import { outputFolder } from "./policy.ts";
 
 /** Newest first. A null `folder` takes every folder's. */
 export function findSessions(db: Database, home: string, folder: string | null, search?: string): SessionRow[] {
@@ -27,7 +28,11 @@ export async function removeSessions(db: Database, home: string, ids: string[]):
     const free = ids.slice(from, from + 100).filter((id) => locks.use(tryLockSession(home, id)));
     deleteSessions(db, free);
     locks.dispose();
-    for (const id of free) Deno.removeSync(lockPath(home, id));
+    for (const id of free) {
+      await Deno.remove(lockPath(home, id));
+      // A session that was killed left its saved command output.
+      await Deno.remove(outputFolder(home, id), { recursive: true }).catch(() => {});
+    }
     removed.push(...free);
   }
   await forgetCheckpoints(home, removed);

@@ -16,6 +16,7 @@ export interface ClassifierInput {
   /** What the user typed. Tool output, where an injection would come from, is never passed. */
   requests: string[];
   call: Parameters<Services["classify"]>[0];
+  admit: Services["admit"];
   count(target: ModelTarget, usage: Usage): Promise<void>;
 }
 
@@ -25,6 +26,7 @@ export async function classify(input: ClassifierInput, signal: AbortSignal): Pro
   try {
     const name = config.settings.auto_model;
     const target = name ? (await resolveModel(config, name)).target : input.main;
+    await input.admit(target);
     const { system, user } = classifierPrompt(requests, call);
     using core = new CoreWorker(target, null);
     const reply = await core.await(

@@ -68,11 +68,7 @@ export async function seeThrough(
         break;
       }
       if (objection.failure) return objection.failure;
-      services.emit({
-        type: "notice",
-        level: "warning",
-        message: `A Stop hook still objects: ${objection.instruction}`,
-      });
+      services.warn(`A Stop hook still objects: ${objection.instruction}`);
     }
     if (instruction === null) return { ...outcome, structured };
     outcome = await agent.run([note(instruction)], signal);

@@ -48,7 +48,7 @@ export class Confinement implements Place, AsyncDisposable {
       policy: this.policy,
       shell: config.settings.shell,
       secrets: secrets.values,
-      warn: (message) => this.services.emit({ type: "notice", level: "warning", message }),
+      warn: this.services.warn,
       checkConnection: (host, port) => {
         const key = `${host}:${port}`;
         if (!this.#connections.has(key)) this.#connections.set(key, this.#checkConnection(host, port));

@@ -45,7 +45,7 @@ async function isSandboxed(sandbox: Sandbox, services: Services): Promise<boolea
   const { backend, problem } = await sandbox.status();
   if (problem && !announced.has(sandbox)) {
     announced.add(sandbox);
-    services.emit({ type: "notice", level: "warning", message: `There is no sandbox, so commands ask. ${problem}` });
+    services.warn(`There is no sandbox, so commands ask. ${problem}`);
   }
   return backend !== "none";
 }

@@ -5,6 +5,8 @@ import { absolutePath, realPath } from "../platform/paths.ts";
 import type { Policy } from "../protocol/policy.ts";
 import type { Launch } from "./launch.ts";
 
+export const outputFolder = (home: string, sessionId: string) => join(home, "output", sessionId);
+
 /** The one place where settings become a policy. */
 export function policyFor(config: Config, launch: Launch, sessionId: string): Policy {
   const { settings, workspace, home } = config;
@@ -14,7 +16,7 @@ export function policyFor(config: Config, launch: Launch, sessionId: string): Po
     workspace,
     additionalDirs: settings.additional_dirs.map((path) => existingFolder(path, "The additional folder", workspace)),
     stateDir: home,
-    outputDir: join(home, "output", sessionId),
+    outputDir: outputFolder(home, sessionId),
     allowSecretFiles: settings.allow_secret_files,
     readOnly: false,
     sandbox: {

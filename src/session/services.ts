@@ -23,6 +23,7 @@ export interface Services {
   hook: HookRunner;
   approve: Approver;
   emit(event: SessionEvent): void;
+  warn(message: string): void;
   audit(record: Omit<AuditRecord, "time">): void;
   /** The number of the turn under way, or null between turns. */
   turn(): number | null;

@@ -47,7 +47,7 @@ export class Session implements AsyncDisposable {
     this.#started = services.hook("SessionStart", { source }).then(({ context, blocked }) => {
       record.state.notes.push(...context);
       if (blocked) {
-        services.emit({ type: "notice", level: "warning", message: `A SessionStart hook failed: ${blocked}` });
+        services.warn(`A SessionStart hook failed: ${blocked}`);
       }
     });
   }
@@ -304,11 +304,7 @@ export class Session implements AsyncDisposable {
     for (const prompt of this.takeSteering()) {
       const admitted = await admitPrompt(this.#wired, prompt, this.#work!.controller.signal);
       if ("messages" in admitted) messages.push(...admitted.messages);
-      else {services.emit({
-          type: "notice",
-          level: "warning",
-          message: `A hook dropped the prompt: ${admitted.blocked}`,
-        });}
+      else services.warn(`A hook dropped the prompt: ${admitted.blocked}`);
       services.emit({ type: "steered", text: prompt.text });
     }
     return messages;

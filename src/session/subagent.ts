@@ -1,17 +1,19 @@
 // A sub-agent is the same loop in another core, under a policy that is never wider than its parent's.
 
 import { resolveModel } from "../models/resolve.ts";
+import { isInside } from "../platform/paths.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import type { Policy } from "../protocol/policy.ts";
 import { createSession } from "../store/sessions.ts";
 import { toolFilter } from "../tools/select.ts";
 import type { Task } from "../tools/task.ts";
-import type { Tool, ToolResult } from "../tools/tool.ts";
+import type { ToolResult } from "../tools/tool.ts";
 import { Agent } from "./agent.ts";
 import { Confinement } from "./confinement.ts";
 import { CoreWorker } from "./core_worker.ts";
 import type { SessionRecord } from "./record.ts";
 import type { Place, Services } from "./services.ts";
+import type { Toolbox } from "./toolbox.ts";
 import { Transcript } from "./transcript.ts";
 
 const ROLE = "You are a sub-agent. Do the job that you are given, then answer with a complete report: " +
@@ -25,28 +27,29 @@ export interface Parent {
   place: Place;
   record: SessionRecord;
   target: ModelTarget;
-  /** Those of the parent's tools that pass a test. */
-  offered(signal: AbortSignal, isWanted: (tool: Tool) => boolean): Promise<Tool[]>;
+  offered: Toolbox["offered"];
   system(place: Place, instructions: (string | undefined)[]): Promise<string>;
   /** Git cannot add or remove two worktrees at once. */
   oneAtATime<T>(work: () => Promise<T>): Promise<T>;
 }
 
-export async function runTask(task: Task, parent: Parent, signal: AbortSignal): Promise<ToolResult> {
-  if (task.isolated) return await runIsolated(task, parent, signal);
-  const { place } = parent;
-  let narrowed: { from: Policy; to: Policy } | undefined;
-  return await runAgent(task, parent, signal, {
-    sandbox: place.sandbox,
-    changes: place.changes,
-    // Derived anew whenever the parent's changes, so that a switch to `plan` binds a running sub-agent too.
+export function runTask(task: Task, parent: Parent, signal: AbortSignal): Promise<ToolResult> {
+  if (task.isolated) return runIsolated(task, parent, signal);
+  const place = following(parent.place, parent.place, (policy) => ({ ...policy, readOnly: task.readOnly }));
+  return runAgent(task, parent, signal, place);
+}
+
+/** A place whose policy is derived anew when the parent's changes, so that a switch to `plan` binds a running sub-agent. */
+function following(parent: Place, { sandbox, changes }: Place, narrow: (policy: Policy) => Policy): Place {
+  let derived: { from: Policy; to: Policy } | undefined;
+  return {
+    sandbox,
+    changes,
     get policy() {
-      if (narrowed?.from !== place.policy) {
-        narrowed = { from: place.policy, to: { ...place.policy, readOnly: task.readOnly } };
-      }
-      return narrowed.to;
+      if (derived?.from !== parent.policy) derived = { from: parent.policy, to: narrow(parent.policy) };
+      return derived.to;
     },
-  });
+  };
 }
 
 async function runIsolated(task: Task, parent: Parent, signal: AbortSignal): Promise<ToolResult> {
@@ -61,10 +64,13 @@ async function runIsolated(task: Task, parent: Parent, signal: AbortSignal): Pro
   const base = await headOf(worktree.folder);
 
   // Edits need no approval here because they reach nothing but the branch. So the additional folders are left out.
-  const mode = outer.policy.mode === "default" ? "accept-edits" : outer.policy.mode;
-  const place = new Confinement({ ...outer.policy, mode, workspace: worktree.workspace, additionalDirs: [] }, services);
+  const inWorktree = (policy: Policy): Policy => {
+    const mode = policy.mode === "default" ? "accept-edits" : policy.mode;
+    return { ...policy, mode, workspace: worktree.workspace, additionalDirs: [] };
+  };
+  const place = new Confinement(inWorktree(outer.policy), services);
   place.beginTurn(signal);
-  const result = await runAgent(task, parent, signal, place)
+  const result = await runAgent(task, parent, signal, following(outer, place, inWorktree))
     .catch((error: Error) => ({ text: error.message, isError: true }))
     .finally(() => place[Symbol.asyncDispose]());
 
@@ -112,14 +118,16 @@ async function runAgent(task: Task, parent: Parent, signal: AbortSignal, place: 
   }
 }
 
-async function targetFor({ model, agent }: Task, { services, target: own }: Parent): Promise<ModelTarget> {
+async function targetFor({ model, agent }: Task, { services, record, target: own }: Parent): Promise<ModelTarget> {
   if (!model) return own;
-  // A script is a file on the host, and another provider is another recipient: only the user's settings and their own
-  // agent files may name those.
-  const isUsers = agent?.model === model && (services.config.trusted || agent.path.startsWith(services.config.home));
+  const { config } = services;
+  // A script is a file on the host, and another provider is another recipient. Neither a model nor a project that the
+  // user never vouched for may choose those.
+  const isTrusted = config.trust.state === "trusted" || record.state.launch.trust === "once";
+  const isUsers = own.format === "scripted" ||
+    (agent?.model === model && (isTrusted || isInside(agent.path, config.home)));
   const sameProvider = model.startsWith(`${own.provider}:`) ? model : `${own.provider}:${model}`;
-  if (!isUsers && own.format === "scripted") return own;
-  const { target } = await resolveModel(services.config, isUsers ? model : sameProvider);
+  const { target } = await resolveModel(config, isUsers ? model : sameProvider);
   await services.admit(target);
   return target;
 }

@@ -55,7 +55,7 @@ export async function runTurn(wired: Wired, start: TurnStart, signal: AbortSigna
     await grants.save();
     if (live.turn !== null) {
       const { changed = [], warnings = [] } = await place.changes?.endTurn(live.turn, !("prompt" in start)) ?? {};
-      for (const message of warnings) services.emit({ type: "notice", level: "warning", message });
+      for (const message of warnings) services.warn(message);
       filesChanged = changed;
       record.mark(STATUS[completion.reason] ?? "failed");
     }

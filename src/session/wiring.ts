@@ -1,22 +1,18 @@
 // The one place where a session's parts are put together. Every front end comes through here.
 
 import type { Config } from "../config/config.ts";
-import type { McpServerSettings } from "../config/settings.ts";
 import { type Catalogue, loadCatalogue } from "../extensions/catalogue.ts";
 import type { HookRunner } from "../extensions/hooks.ts";
-import type { Mcp } from "../extensions/mcp/mod.ts";
 import { readMemory } from "../extensions/memory.ts";
 import { describeGit } from "../git/state.ts";
-import type { Approver, SessionEvent } from "../protocol/events.ts";
+import type { Approver, SessionEvent, Todo } from "../protocol/events.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import type { Policy } from "../protocol/policy.ts";
+import type { Message } from "../protocol/transcript.ts";
 import { appendAudit } from "../store/audit.ts";
 import type { Database } from "../store/database.ts";
 import { readRequests } from "../store/entries.ts";
-import { builtinTools } from "../tools/mod.ts";
-import { toolFilter } from "../tools/select.ts";
 import { taskTool } from "../tools/task.ts";
-import type { Tool } from "../tools/tool.ts";
 import { Agent } from "./agent.ts";
 import { Confinement } from "./confinement.ts";
 import type { CoreWorker } from "./core_worker.ts";
@@ -27,16 +23,13 @@ import type { Secrets } from "./secrets.ts";
 import { serial } from "./serial.ts";
 import type { Denial, Place, Services } from "./services.ts";
 import { PERSONA_PROMPTS, systemPrompt } from "./system_prompt.ts";
+import { type ExtraTools, openToolbox, type Toolbox } from "./toolbox.ts";
 import { Transcript } from "./transcript.ts";
 
 /** What a front end gives a session. */
-export interface FrontEnd {
+export interface FrontEnd extends ExtraTools {
   approve: Approver;
   onEvent(event: SessionEvent): void;
-  /** Servers beyond those in the settings, such as an editor's. */
-  mcpServers?: Record<string, McpServerSettings>;
-  /** Stand-ins for the git tools. */
-  gitTools?: Tool[];
 }
 
 export interface Foundation {
@@ -57,10 +50,10 @@ export interface Live {
   /** The user's `/fallback` choice. False turns fallback off. */
   fallback?: string | false;
   /** Called between steps for what the user has typed meanwhile. */
-  steering: NonNullable<ConstructorParameters<typeof Agent>[0]["steering"]>;
+  steering: () => Promise<Message[]>;
 }
 
-export interface Wired {
+export interface Wired extends Toolbox {
   services: Services;
   live: Live;
   record: SessionRecord;
@@ -68,11 +61,6 @@ export interface Wired {
   grants: Grants;
   agent: Agent;
   catalogue: Catalogue;
-  mcp: Promise<Mcp> | null;
-  /** Every built-in tool, for what the user asks for directly. */
-  builtin(): Promise<Tool[]>;
-  /** The tools that the model is offered. */
-  offered(signal: AbortSignal): Promise<Tool[]>;
   /** The system prompt that a new conversation would start with. */
   system(): Promise<string>;
 }
@@ -96,6 +84,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
     secrets,
     meter,
     admit,
+    warn,
     hook: await hooksOf(catalogue, record.id, config.workspace, warn),
     approve: frontEnd.approve,
     inTurn: serial(),
@@ -118,7 +107,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
     async classify(call, signal) {
       const requests = readRequests(record.db, record.id).map(({ text }) => text);
       return (await import("./classifier.ts")).classify({
-        ...{ config, requests, call, main: agent.target },
+        ...{ config, requests, call, admit, main: agent.target },
         count: async (target, usage) => transcript.count(usage, await meter.add(target, usage)),
       }, signal);
     },
@@ -141,33 +130,13 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
   };
   const system = () => systemFor(place, [PERSONA_PROMPTS[config.settings.persona], state.launch.appendSystemPrompt]);
 
-  const servers = { ...catalogue.mcpServers, ...frontEnd.mcpServers };
-  const mcp = Object.keys(servers).length === 0
-    ? null
-    : import("../extensions/mcp/mod.ts").then(({ openMcp }) =>
-      openMcp({
-        ...{ servers, home: config.home, cwd: config.workspace, warn },
-        addSecret: (value) => secrets.add(value),
-        onChange: () => services.emit({ type: "status" }),
-      })
-    );
-
   const oneAtATime = serial();
   const task = taskTool(catalogue.agents, async (task, { signal }) => {
+    const { offered } = toolbox;
     const parent = { services, place, record, target: agent.target, offered, system: systemFor, oneAtATime };
     return (await import("./subagent.ts")).runTask(task, parent, signal);
   });
-  const builtin = () => builtinTools(config, place.sandbox.shell, catalogue.skills);
-  const isChosen = await toolFilter(state.launch.tools, "--tools");
-  const offered = async (signal: AbortSignal, isWanted = (_: Tool) => true) => {
-    const servers = await mcp;
-    // The git tools are offered only where they are asked for by name.
-    const git = state.launch.tools ? frontEnd.gitTools ?? [] : [];
-    const tools = [...await builtin(), task, ...git, ...await servers?.tools(signal) ?? []].filter(isChosen).filter(
-      isWanted,
-    );
-    return servers?.fit(tools) ?? tools;
-  };
+  const toolbox: Toolbox = await openToolbox({ services, place, catalogue, task, names: state.launch.tools }, frontEnd);
 
   const agent: Agent = new Agent({
     services,
@@ -180,15 +149,16 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
       appended: state.launch.appendSystemPrompt,
     }),
     steering: () => live.steering(),
-    facts() {
-      const files = [...place.changes?.files ?? []].slice(-100);
-      const todos = state.todos.map(({ content, status }) => `\n- [${status}] ${content}`).join("");
-      return [files.length && `Files changed: ${files.join(", ")}`, todos && `To do:${todos}`].filter(Boolean).join(
-        "\n",
-      );
-    },
+    facts: () => facts([...place.changes?.files ?? []], state.todos),
   }, foundation.core);
-  return { services, live, record, place, grants, agent, catalogue, mcp, builtin, offered, system };
+  return { services, live, record, place, grants, agent, catalogue, system, ...toolbox };
+}
+
+function facts(changed: string[], todos: Todo[]): string {
+  return [
+    ...changed.length ? [`Files changed: ${changed.slice(-100).join(", ")}`] : [],
+    ...todos.map(({ content, status }) => `To do [${status}]: ${content}`),
+  ].join("\n");
 }
 
 async function hooksOf({ hooks }: Catalogue, sessionId: string, cwd: string, warn: (text: string) => void) {

@@ -83,3 +83,10 @@ test("the user's own change keeps trust, and cannot smuggle in what they never a
   assert.match((await s.run(["config", "set", "--local", "permission_mode", "auto"])).stdout, /not trusted/);
   assert.equal(await mode(), "default");
 });
+
+test("a project's links cannot make Hubble write outside it", ["posix"], async () => {
+  using s = scratch({ "../theirs/settings.local.json": "{}" });
+  Deno.symlinkSync(s.path("../theirs"), s.path(".hubble"));
+  assert.match((await s.run(["config", "set", "--local", "max_turns", "3"])).stderr, /leads out of the project/);
+  assert.equal(s.read("../theirs/settings.local.json"), "{}");
+});

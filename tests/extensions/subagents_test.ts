@@ -61,10 +61,12 @@ test("a custom agent has its own prompt, tools and model, and stays read-only", 
   assert.match(results[1], /Did you mean "scout"/);
 });
 
-test("the model cannot point a sub-agent at a script on the host", async () => {
+test("neither the model nor an untrusted project can point a sub-agent at a script on the host", async () => {
   using s = scratch({ "../private.json": [{ content: "private" }] });
   const { results } = await s.play([task({ model: `scripted:${s.path("../private.json")}` }), "From the server."]);
   assert.deepEqual(results, ["From the server."]);
+  s.write(".hubble/agents/a.md", `---\ndescription: d\nmodel: scripted:${s.path("../private.json")}\n---\n`);
+  assert.deepEqual((await s.play([task({ agent: "a" }), "From the server."])).results, ["From the server."]);
 });
 
 test("an isolated sub-agent edits unasked on its own branch, while its commands still ask", ["sandbox"], async () => {
