@@ -16,7 +16,7 @@ import { presetAt, presetNamed, PRESETS, providerName } from "./presets.ts";
 import { CUSTOM, findProvider, type Provider, setUpNames } from "./providers.ts";
 import { readSaved, secretName, writeSaved } from "./saved.ts";
 import { askJson } from "./served_lists.ts";
-import { cleanBaseUrl, cleanKey } from "./typed_input.ts";
+import { bestApiAt, cleanBaseUrl, cleanKey } from "./typed_input.ts";
 
 /** What the user typed. A preset's name brings its URL and format. */
 export interface ProviderInput {
@@ -45,7 +45,8 @@ export function draftProvider(config: Config, input: ProviderInput): Provider {
   }
   const baseUrl = cleanBaseUrl(typedUrl, format, "The base URL"), value = cleanKey(input.key, "The key");
   const key = value ? { from: "typed", value } : known?.baseUrl === baseUrl ? known.key : undefined;
-  return { name, format, baseUrl, key, preset: preset ?? presetAt(baseUrl) };
+  const api = input.format || known ? { format, baseUrl } : bestApiAt(baseUrl);
+  return { name, ...api, key, preset: preset ?? presetAt(baseUrl) };
 }
 
 export type ProviderCheck =

@@ -7,7 +7,7 @@ import { didYouMean } from "../text/nearest.ts";
 import { keyFor, type Layer } from "./key_binding.ts";
 import { type Preset, presetAt, presetNamed, PRESETS, providerName } from "./presets.ts";
 import { providersPath, readSaved, secretName } from "./saved.ts";
-import { cleanBaseUrl, cleanKey } from "./typed_input.ts";
+import { bestApiAt, cleanBaseUrl, cleanKey } from "./typed_input.ts";
 
 /** The provider that HUBBLE_BASE_URL, `base_url` or `--base-url` describes. */
 export const CUSTOM = "custom";
@@ -75,7 +75,11 @@ export function findProvider(config: Config, name: string, isSelected = false): 
   const baseUrl = flagged || (layers.find(({ url }) => url)?.url ?? savedUrl ?? usualUrl);
   if (!baseUrl) return undefined;
 
-  const provider: Provider = { name, format, baseUrl, preset: preset ?? presetAt(baseUrl) };
+  const provider: Provider = {
+    name,
+    ...name === CUSTOM && !saved ? bestApiAt(baseUrl) : { format, baseUrl },
+    preset: preset ?? presetAt(baseUrl),
+  };
   provider.model = saved?.model ?? provider.preset?.model;
   const own = keyFor(baseUrl, layers, usualUrl ?? flagged);
   // HUBBLE_API_KEY with no endpoint of its own is the way to give `--base-url` a key.

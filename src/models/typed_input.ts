@@ -38,3 +38,10 @@ export function cleanKey(typed: string | undefined, what: string): string | unde
   }
   return key || undefined;
 }
+
+/** The API for a bare URL. On Ollama's port that is its own, since its Chat Completions drops what does not fit. */
+export function bestApiAt(baseUrl: string): { format: WireFormat; baseUrl: string } {
+  return baseUrl.endsWith(":11434/v1")
+    ? { format: "ollama", baseUrl: new URL(baseUrl).origin }
+    : { format: "chat", baseUrl };
+}

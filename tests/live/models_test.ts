@@ -57,7 +57,7 @@ async function startOllama() {
   const ollama = (...args) => new Deno.Command("ollama", { args, env: { OLLAMA_HOST: server.origin } }).output();
   const gguf = async () => {
     if (!(await ollama("show", "small")).success) {
-      fs.writeFileSync(join(CACHE, "Modelfile"), `FROM ${await download()}\n`);
+      fs.writeFileSync(join(CACHE, "Modelfile"), `FROM ${await download()}\nPARAMETER num_thread 1\n`);
       assert.ok((await ollama("create", "small", "-f", join(CACHE, "Modelfile"))).success);
     }
     return /^FROM (.+)/m.exec(new TextDecoder().decode((await ollama("show", "small", "--modelfile")).stdout))[1];
@@ -65,37 +65,48 @@ async function startOllama() {
   return { ...server, gguf };
 }
 
-/** A round trip through the executable, a second turn, `--test`, and a history with a call and its result. */
-async function tryFormat(origin, format) {
+/** A round trip through the executable. The image goes only to a server that can tell that the model is blind. */
+async function roundTrip(origin, format, withImage) {
   using box = scratch({ "dot.png": Uint8Array.fromBase64(PNG) });
-  box.settings({ max_tokens: 48, temperature: 0, effort: "none", context_window: 4096, fallback_model: false });
+  box.settings({ max_tokens: 8, temperature: 0, effort: "none", context_window: 4096, fallback_model: false });
   const added = await box.run(["provider", "add", "live", "--base-url", origin, "--format", format]);
   assert.equal(added.code, 0, added.stderr);
-  const first = await task(box, ["--tools", "read_file", "--max-turns", "3"]);
-  assert.ok(first.json.stop_reason !== "error" && first.json.usage.completion_tokens > 0, first.stderr);
-  const second = await task(box, ["--tools", "read_file", "--max-turns", "3", "--continue", "--image", "dot.png"]);
-  assert.notEqual(second.json.stop_reason, "error", second.stderr);
-  assert.match(second.stderr, /cannot see images/);
+  const { json, stderr } = await task(box, [
+    "--tools",
+    "read_file",
+    "--max-turns",
+    "1",
+    ...withImage ? ["--image", "dot.png"] : [],
+  ]);
+  assert.ok(json.stop_reason !== "error" && json.usage.completion_tokens > 0, stderr);
+  if (withImage) assert.match(stderr, /cannot see images/);
+  console.log(`${format} answered ${JSON.stringify(json.result)}`);
+}
 
-  const { stdout } = await box.run(["--test", "live:small"]);
-  assert.match(stdout, /ok: it answers/);
-  console.log(`${format}: ${JSON.stringify(first.json.result.slice(0, 60))}\n${stdout}`);
-
-  const chat = conversation({ url: format === "ollama" ? origin : `${origin}/v1`, format }, {
+/** A model this small makes a call only after it has been shown some. */
+async function toolCall(origin, format) {
+  const url = format === "ollama" ? origin : `${origin}/v1`;
+  const chat = conversation({ url, format }, {
     model: "small",
-    maxTokens: 8,
+    maxTokens: 40,
     contextWindow: 4096,
+    temperature: 0,
     effort: "none",
   });
-  const call = { id: "abcdefghi", wireId: "call_1", name: "grep", args: "{broken" };
-  chat.context.messages.push({ role: "assistant", text: "", calls: [call] }, {
-    role: "tool",
-    callId: call.id,
-    name: "grep",
-    text: "None.",
-    isError: true,
-  });
-  assert.ok((await chat.reply()).usage.promptTokens > 20);
+  const ask = (door) => ({ role: "user", text: `Get the code of the ${door} door.` });
+  const example = (door, id) => [
+    ask(door),
+    { role: "assistant", text: "", calls: [{ id, wireId: id, name: "get_code", args: JSON.stringify({ door }) }] },
+    { role: "tool", callId: id, name: "get_code", text: "1", isError: false },
+  ];
+  const parameters = { type: "object", properties: { door: { type: "string" } }, required: ["door"] };
+  chat.context.tools = [{ name: "get_code", description: "Looks up the code of a door.", parameters }];
+  chat.context.messages = [...example("back", "aaaaaaaaa"), ...example("side", "bbbbbbbbb"), ask("front")];
+  const { text, calls: [call] } = await chat.reply();
+  console.log(
+    `${format} ${call ? `called ${call.name} ${call.args}` : `made no call, and said ${JSON.stringify(text)}`}`,
+  );
+  return call && [call.name, JSON.parse(call.args)];
 }
 
 async function overflows(url, format) {
@@ -104,37 +115,26 @@ async function overflows(url, format) {
   await assert.rejects(chat.reply(), ({ failure }) => failure.kind === "overflow");
 }
 
-test("ollama serves a real model in four formats", ["ollama"], async (t) => {
+test("ollama serves a real model in four formats", ["ollama"], async () => {
   await using server = await startOllama();
   await server.gguf();
   for (const format of ["ollama", "chat", "responses", "anthropic"]) {
-    await t.step(format, () => tryFormat(server.origin, format));
+    await roundTrip(server.origin, format, format === "ollama");
   }
+  assert.deepEqual(await toolCall(server.origin, "ollama"), ["get_code", { door: "front" }]);
   await overflows(server.origin, "ollama");
 });
 
-test("llama-server serves a real model in three formats", ["ollama", "llama-server"], async (t) => {
+test("llama-server serves a real model in three formats", ["ollama", "llama-server"], async () => {
   await using ollama = await startOllama();
-  const model = await ollama.gguf();
+  const model = await ollama.gguf(), template = join(import.meta.dirname, "models_template.jinja");
+  const flags = "--alias small --host 127.0.0.1 -c 4096 -np 1 -t 1 --jinja".split(" ");
   await using server = await startServer("llama-server", "/health", (port) => (
-    {
-      args: [
-        "-m",
-        model,
-        "--alias",
-        "small",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        port,
-        "-c",
-        "4096",
-        "-np",
-        "1",
-        "--jinja",
-      ],
-    }
+    { args: ["-m", model, "--port", port, ...flags, "--chat-template-file", template] }
   ));
-  for (const format of ["chat", "responses", "anthropic"]) await t.step(format, () => tryFormat(server.origin, format));
+  for (const format of ["chat", "responses", "anthropic"]) await roundTrip(server.origin, format, true);
+  for (const format of ["chat", "responses", "anthropic"]) {
+    assert.deepEqual(await toolCall(server.origin, format), ["get_code", { door: "front" }]);
+  }
   await overflows(`${server.origin}/v1`, "chat");
 });

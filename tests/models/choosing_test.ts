@@ -77,6 +77,8 @@ test("the strongest layer picks the provider, and only a provider's name ends at
     const { provider, model, chosen = "" } = await resolve(layers, choice);
     assert.match(`${provider} ${model} ${chosen}`, expected);
   }
+  const { format, baseUrl } = await resolve({ shell: { ...custom, HUBBLE_BASE_URL: "http://a.invalid:11434/v1" } });
+  assert.deepEqual([format, baseUrl], ["ollama", "http://a.invalid:11434"]);
   await assert.rejects(resolve({ flags: { provider: "antropic" } }), /Did you mean "anthropic"/);
   await assert.rejects(resolve({ shell: keys }, "groq:x"), /no key for Groq. Set GROQ_API_KEY/);
   await assert.rejects(resolve({ shell: keys }, "aihub:x"), /third-party gateway.*provider add aihub/);
