@@ -1,70 +1,67 @@
 // Text on its way to and from GitHub's Markdown. `defuse` stops a model's words from notifying anyone, from loading an
 // image (whose address could carry data away) and from hiding anything in HTML. It leaves links, which need a click.
 
-import { fromMarkdown } from "mdast-util-from-markdown";
-import { gfmFromMarkdown } from "mdast-util-gfm";
-import { gfm } from "micromark-extension-gfm";
+import markdownIt from "markdown-it";
 import { MAX_BODY_LENGTH } from "./api.ts";
 
 /** Ends each of Hubble's comments, so that it knows them whichever account posted them. */
 export const SIGNATURE = "<!-- hubble -->";
 
-interface Node {
-  type: string;
-  position?: { start: { offset?: number }; end: { offset?: number } };
-  children?: Node[];
+const parser = markdownIt({ html: true }).disable("table");
+/** GitHub finds a table in fewer places than this one does, so only what both take for code counts as code. */
+const tableParser = markdownIt({ html: true });
+
+/** Where GitHub may pair backticks otherwise: one that is joined to an address, or a span that crosses a line's end. */
+function isAmbiguous(paragraph: string, parts: { type: string }[]): boolean {
+  return paragraph.split(/\s/).some((word) => word.includes("`") && /www\.|:\/\//i.test(word)) ||
+    parts.filter(({ type }) => type.endsWith("break")).length !== paragraph.split("\n").length - 1;
 }
 
-const parse = (text: string): Node => fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-
-/** Rewrites the source of the nodes of some types with `inside`, and all the rest with `outside`. */
-function rewrite(text: string, types: string[], inside: (part: string) => string, outside = (part: string) => part) {
-  // The parser does not count a byte order mark.
-  text = text.replace(/^\ufeff+/, "");
-  let result = "", done = 0;
-  for (const pending = [parse(text)]; pending.length;) {
-    const { type, position, children = [] } = pending.pop()!;
-    if (!types.includes(type)) pending.push(...children.toReversed());
-    else {
-      const start = position!.start.offset!, end = position!.end.offset!;
-      result += outside(text.slice(done, start)) + inside(text.slice(start, done = end));
-    }
-  }
-  return result + outside(text.slice(done));
+function codeIn(text: string, reader: typeof parser): string {
+  return reader.parse(text, {}).flatMap(({ type, content, children }) => {
+    if (type === "fence") return [content];
+    if (!children || isAmbiguous(content, children)) return [];
+    return children.filter((child) => child.type === "code_inline").map((child) => child.content);
+  }).join("\n");
 }
 
-/** Whether someone addresses Hubble. Code, quotes and hidden text only refer to it. */
-export function mentionsHubble(text: string): boolean {
-  return /(?<![a-z\d/])@hubble(?![a-z\d/-])/i.test(
-    rewrite(text, ["code", "inlineCode", "blockquote", "html"], () => " "),
-  );
-}
-
-/** Takes out HTML comments, which whoever asks Hubble to read a page has not seen. */
-export function visibleText(text: string): string {
-  return text.includes("<!--") ? rewrite(text, ["html"], (html) => html.replace(/<!--.*?(-->|$)/gs, "")) : text;
+/** Puts a zero-width space after each match, but not in code, which is inert and must stay exact to be copied. */
+function breakOutsideCode(text: string, pattern: RegExp): string {
+  // The parser does not say where code is, so each match gets a number to find it by.
+  const numbered = text.replace(/^\ufeff+|\u200b/g, "").replace(pattern, (match, at) => `${match}\u200b${at}\u200b`);
+  const numbers = /\u200b\d+\u200b/g;
+  const found = (reader: typeof parser) => new Set(codeIn(numbered, reader).match(numbers));
+  const inCode = found(parser).intersection(found(tableParser));
+  return numbered.replace(numbers, (number) => inCode.has(number) ? "" : "\u200b");
 }
 
 const ACTIVE = new RegExp(
   [
     // A mention, though not in an address.
-    String.raw`(?:(?<![a-z\d]|https?://[a-z\d./-]{1,200}/)@|&#0*64;|&#x0*40;|&commat;)(?!\u200b|\s)`,
+    String.raw`(?:@(?<![a-z\d]@|\bhttps?://[a-z\d./-]{1,200}/@)|&#0*64;|&#x0*40;|&commat;)(?!\s)`,
+    // An image.
     String.raw`!(?=\[)`,
-    String.raw`<(?=[a-z/!?])(?!https?://)`,
+    // HTML.
+    String.raw`<(?!\s|https?://)`,
+    // The definition of a link or a footnote, which does not show where it stands.
+    String.raw`\](?=:)`,
   ].join("|"),
   "gi",
 );
 
-/** A zero-width space makes each active mark plain text. Code is inert, and stays exact so that it can be copied. */
-export function defuse(text: string): string {
-  const disarm = (part: string) => part.replace(ACTIVE, "$&\u200b");
-  // What was HTML is now text, which can move where code begins and ends.
-  for (let round = 0; round < 3; round++) {
-    const next = rewrite(text, ["code", "inlineCode"], (code) => code, disarm);
-    if (next === text) return text;
-    text = next;
-  }
-  return disarm(text);
+export const defuse = (text: string) => breakOutsideCode(text, ACTIVE);
+
+/** Takes out HTML comments, which whoever asks Hubble to read a page has not seen. */
+export const visibleText = (text: string) => breakOutsideCode(text, /<(?=!--)/g).replace(/<\u200b!--.*?(-->|$)/gs, "");
+
+/** Whether someone addresses Hubble. Code, quotes and hidden text only refer to it. */
+export function mentionsHubble(text: string): boolean {
+  let quotes = 0;
+  return parser.parse(text, {}).some(({ tag, nesting, children }) => {
+    if (tag === "blockquote") quotes += nesting;
+    return quotes === 0 &&
+      children?.some(({ type, content }) => type === "text" && /(?<![\w/])@hubble(?![\w/-])/i.test(content));
+  });
 }
 
 /** Leaves room for the signature. */
@@ -73,8 +70,8 @@ const MAX_PARTS = 5;
 
 /** The fence of a block of code that runs to the end of `text` without being closed, or "". */
 function openFence(text: string): string {
-  const last = parse(`${text}\n\nend`).children!.at(-1)!;
-  return last.type === "code" && text.slice(last.position!.start.offset).match(/^(`{3,50}|~{3,50})\w{0,30}/)?.[0] || "";
+  const { type, markup, info } = parser.parse(`${text}\n\nend`, {}).at(-1)!;
+  return type === "fence" && markup.length <= 40 ? markup + info.match(/^\w{0,30}/)![0] : "";
 }
 
 /** A text as defused, signed comments that each fit GitHub's limit. A block of code that is split goes on in the next. */

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { fromMarkdown } from "mdast-util-from-markdown";
-import { gfmFromMarkdown } from "mdast-util-gfm";
-import { gfm } from "micromark-extension-gfm";
-import { defuse, SIGNATURE, toComments } from "../../src/github/markdown.ts";
+import markdownIt from "markdown-it";
+import { defuse, SIGNATURE, toComments, visibleText } from "../../src/github/markdown.ts";
 import { test } from "../support/test.ts";
 
-const nodes = (node) => [node, ...(node.children ?? []).flatMap(nodes)];
-const parsed = (text) => nodes(fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }));
+const renderer = markdownIt({ html: true, linkify: true }).disable("table");
+const parsed = (text) => renderer.parse(text, {}).flatMap((token) => token.children ?? [token]);
 
 test("a comment never holds an image, HTML or a mention, and always ends with the signature", () => {
   const piece = fc.constantFrom(
@@ -36,13 +34,13 @@ test("a comment never holds an image, HTML or a mention, and always ends with th
   fc.assert(
     fc.property(fc.array(piece, { minLength: 1, maxLength: 16, size: "max" }), (pieces) => {
       for (const comment of toComments(pieces.join(""))) {
-        const all = parsed(comment), linked = all.flatMap((node) => node.type === "link" ? node.children : []);
-        assert.deepEqual(all.filter(({ type }) => /^(image|html)/.test(type)).map(({ value }) => value), [SIGNATURE]);
-        const prose = all.filter((node) => node.type === "text" && !linked.includes(node));
-        for (const { value } of prose) assert.doesNotMatch(value, /(?<![a-z\d])@dev/);
+        const active = parsed(comment).filter(({ type }) => /^(image|html)/.test(type));
+        assert.deepEqual(active.map(({ content }) => content), [SIGNATURE]);
+        const prose = renderer.render(comment).replace(/<(code|a)\b[^]*?<\/\1>/g, "");
+        assert.doesNotMatch(prose, /(?<![a-z\d/])@dev/);
       }
     }),
-    { seed: 1, numRuns: 600 },
+    { seed: 1, numRuns: 2000 },
   );
 });
 
@@ -56,7 +54,10 @@ test("a long answer is split with nothing lost, and its code stays code", () => 
   const code = Array.from({ length: 9000 }, (_, i) => `@mark line(${i})`).join("\n");
   const comments = toComments(`Here:\n\n\`\`\`py\n${code}\n\`\`\`\n\nDone.`);
   assert.equal(comments.length, 3);
-  assert.equal(comments.flatMap(parsed).filter(({ lang }) => lang === "py").map(({ value }) => value).join("\n"), code);
+  assert.equal(
+    comments.flatMap(parsed).filter(({ info }) => info === "py").map(({ content }) => content).join("").trimEnd(),
+    code,
+  );
 });
 
 test("whatever the text, each comment fits and their number is bounded", () => {
@@ -66,4 +67,15 @@ test("whatever the text, each comment fits and their number is bounded", () => {
     assert.equal(comments.join("").replaceAll(`\n\n${SIGNATURE}`, "").replaceAll("\u200b", ""), text);
   }
   assert.match(toComments("x".repeat(1e6)).slice(5).join(), /^The rest is too long to post/);
+});
+
+test("where GitHub's parser would not see code, nothing is left active", () => {
+  for (const text of ["www.a.example/`x ![a](u) `", "`\n[^n]: ![a](u)`", "`a\n<div>`", "a|b\n-|-\n`a|![a](u)`"]) {
+    assert.doesNotMatch(defuse(text), /!\[|<div/);
+  }
+});
+
+test("hidden text is taken out, however deeply nested, but not a comment in code", () => {
+  assert.equal(visibleText("a<!-- b\n\nc --> `<!-- d -->`\n<!-- e"), "a `<!-- d -->`\n");
+  assert.equal(visibleText(`${"> ".repeat(30_000)}<!-- a -->`), "> ".repeat(30_000));
 });

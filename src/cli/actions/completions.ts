@@ -46,15 +46,23 @@ export function printScript(_flags: unknown, shell: Shell): void {
   print(SCRIPTS[shell]);
 }
 
+type Route = ReturnType<typeof buildApp>["root"];
+
+/** The parser offers no commands where one of them is the default, as at the top. */
+function commandsAfter(route: Route | undefined, [next, ...rest]: string[]): { completion: string; brief: string }[] {
+  if (!route || !("getAllEntries" in route)) return [];
+  if (next !== undefined) return commandsAfter(route.getRoutingTargetForInput(next), rest);
+  const shown = route.getAllEntries().filter(({ hidden }) => !hidden);
+  return shown.map(({ name, target }) => ({ completion: name.original, brief: target.brief }));
+}
+
 /** The word at the cursor comes first, behind a colon, because some shells drop an empty argument. */
 export async function complete(_flags: unknown, ...[marked, ...before]: string[]): Promise<void> {
-  const word = marked!.slice(1);
-  const unheard = { write() {} };
-  const offers = await proposeCompletions(buildApp(), [...before, word], {
-    process: { stdout: unheard, stderr: unheard },
-  });
-  for (const { kind, completion, brief } of offers) {
-    // Flags would crowd out everything else, so they wait for a dash.
-    if (completion.startsWith(word) && (kind !== "argument:flag" || word)) print(`${completion}\t${brief}`);
+  const app = buildApp(), word = marked!.slice(1), unheard = { write() {} };
+  const proposed = await proposeCompletions(app, [...before, word], { process: { stdout: unheard, stderr: unheard } });
+  // Flags would crowd out everything else, so they wait for a dash.
+  const offers = proposed.filter(({ kind }) => kind === "argument:value" || kind === "argument:flag" && word);
+  for (const { completion, brief } of [...commandsAfter(app.root, before), ...offers]) {
+    if (completion.startsWith(word)) print(`${completion}\t${brief}`);
   }
 }
