@@ -1,6 +1,6 @@
 import { loadConfig } from "../../config/load.ts";
 import { loadCatalogue } from "../../extensions/catalogue.ts";
-import { type Mcp, noSuchServer, openMcp } from "../../extensions/mcp/mod.ts";
+import { type Mcp, openMcp, remoteSettings } from "../../extensions/mcp/mod.ts";
 import { statusRows } from "../../extensions/mcp/status.ts";
 import { onStopSignal } from "../../platform/signals.ts";
 import { print, printError, printTable } from "../../platform/stdio.ts";
@@ -16,10 +16,10 @@ async function open({ trust, cwd }: Flags, name?: string): Promise<{ mcp: Mcp; s
   config.warnings.forEach(warn);
   if (!config.trusted) warn("This project is not trusted, so any servers of its own are left out. See `hubble trust`.");
   const all = (await loadCatalogue(config, true, warn)).mcpServers;
-  if (name !== undefined && !Object.hasOwn(all, name)) throw noSuchServer(name, Object.keys(all));
+
   const secrets = new Secrets(config), notes: string[] = [];
   const mcp = openMcp({
-    servers: name === undefined ? all : { [name]: all[name]! },
+    servers: name === undefined ? all : { [name]: remoteSettings(all, name) },
     home: config.home,
     cwd: config.workspace,
     warn: (message) => notes.push(message),

@@ -5,18 +5,24 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 // @ts-types="@modelcontextprotocol/sdk/client/sse"
 import { SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 // @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  ErrorCode,
+  McpError,
+  PromptListChangedNotificationSchema,
+  ResultSchema,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
 import { VERSION } from "../../platform/self.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { within } from "../../sandbox/spawn.ts";
+import { BROKE_OFF, HttpFailure, Refusal, Unreachable } from "./failures.ts";
 import { MAX_LISTED } from "./limits.ts";
-import { isSessionGone } from "./remote.ts";
 
-export { connectRemote, isSessionGone } from "./remote.ts";
+export { connectRemote } from "./remote.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
@@ -27,13 +33,6 @@ export interface Listeners {
   onListChanged(): void;
   /** The server is gone. */
   onFault(cause: string): void;
-}
-
-/** The server's own answer that it could not do something, as opposed to a failure to reach it. */
-export class Refusal extends Error {
-  constructor(message: string, readonly isUnknownMethod: boolean) {
-    super(message);
-  }
 }
 
 export class Connection {
@@ -48,9 +47,8 @@ export class Connection {
     const client = this.#client = new Client({ name: "hubble", version: VERSION }, {
       jsonSchemaValidator: new CfWorkerJsonSchemaValidator(),
     });
-    client.fallbackNotificationHandler = ({ method }) =>
-      Promise.resolve(/^notifications\/(tools|prompts)\/list_changed$/.test(method) && this.listeners.onListChanged())
-        .then(() => {});
+    client.setNotificationHandler(ToolListChangedNotificationSchema, this.listeners.onListChanged);
+    client.setNotificationHandler(PromptListChangedNotificationSchema, this.listeners.onListChanged);
     try {
       // The SDK's own timeout does not cover the wait for an SSE stream's first event.
       const timeout = this.seconds * 1000;
@@ -128,7 +126,7 @@ export class Connection {
     if (this.#isChecking || !/^SSE stream disconnected|^Failed to reconnect/.test(error.message)) return;
     this.#isChecking = true;
     await this.#client.ping().catch((error) => {
-      if (!(error instanceof McpError)) this.listeners.onFault(isSessionGone(error) ? "it restarted" : "it went away");
+      if (!(error instanceof McpError)) this.listeners.onFault("it went away or restarted");
     });
     this.#isChecking = false;
   }
@@ -137,12 +135,19 @@ export class Connection {
     if (error instanceof McpError) {
       if (error.code === ErrorCode.RequestTimeout) return new Error(`it did not answer within ${this.seconds} s`);
       const message = error.message.replace(/^(MCP error -?\d+: )+/, "");
-      return new Refusal(message, error.code === ErrorCode.MethodNotFound);
+      return message === BROKE_OFF ? new Error(message) : new Refusal(message, error.code === ErrorCode.MethodNotFound);
+    }
+    if (error instanceof StreamableHTTPError) {
+      const said = error.message.replace(/^Streamable HTTP error: (Error POSTing to endpoint: )?/, "");
+      const status = error.code ?? 0;
+      return status > 0
+        ? new HttpFailure(status, /^\s*</.test(said) ? "" : said)
+        : new Error(`its answer is not MCP: ${said}`);
     }
     if (error instanceof SyntaxError || /ZodError/.test((error as Error).name)) {
       return new Error("its answer is not MCP");
     }
-    if (error instanceof TypeError) return new Error(`it cannot be reached: ${messageOf(error.cause ?? error)}`);
+    if (error instanceof TypeError) return new Unreachable(`it cannot be reached: ${messageOf(error.cause ?? error)}`);
     return error;
   }
 }

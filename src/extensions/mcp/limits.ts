@@ -1,8 +1,9 @@
 /** Seconds that one request may go without an answer or a progress report, unless the server's `timeout` says otherwise. */
 export const REQUEST_SECONDS = 120;
 
-/** Seconds from a session's start for which a turn waits for a server, unless its `timeout` says otherwise. */
+/** Seconds from a session's start for which a turn waits for a server, and for one that has a `timeout` of its own. */
 export const START_SECONDS = 10;
+export const SLOW_START_SECONDS = 60;
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const TOO_LARGE = "it sent a message over the limit of 32 MB";

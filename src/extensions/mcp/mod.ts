@@ -7,7 +7,7 @@ import { didYouMean } from "../../text/nearest.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Content } from "./content.ts";
-import { START_SECONDS } from "./limits.ts";
+import { SLOW_START_SECONDS, START_SECONDS } from "./limits.ts";
 import { fullName, serverPart } from "./names.ts";
 import type { Account } from "./oauth/account.ts";
 import { fitTools } from "./on_demand.ts";
@@ -113,27 +113,31 @@ export class Mcp implements AsyncDisposable {
   async #settle(servers: Server[], signal: AbortSignal): Promise<void> {
     this.#needed.resolve();
     const waits = servers.map(async (server) => {
-      const { timeout } = server.settings;
-      // A server with its own timeout gives up by itself, and says why.
-      if (timeout) return await server.settled;
-      const left = this.#opened + START_SECONDS * 1000 - performance.now();
-      await within(server.status.state === "starting" ? Math.max(0, left) : RELIST_MS, server.settled);
+      const seconds = server.settings.timeout ? SLOW_START_SECONDS : START_SECONDS;
+      const left = Math.max(0, this.#opened + seconds * 1000 - performance.now());
+      await within(server.status.state === "starting" ? left : RELIST_MS, server.settled);
       if (server.status.state !== "starting" || signal.aborted) return;
-      server.warn(`skipped until it answers, which it has not in ${START_SECONDS} s. Set its "timeout" to wait longer`);
+      server.warn(`skipped for now, since it has not answered in ${seconds} s`);
     });
     // The turn finds out for itself that it was cancelled.
     await unlessAborted(signal, Promise.all(waits)).catch(() => {});
   }
 
   #remote(name: string): { server: Server; account: Account } {
-    const server = this.#servers.find((server) => server.name === name);
-    if (!server) throw noSuchServer(name, this.#servers.map(({ name }) => name));
-    if (server.account) return { server, account: server.account };
-    const why = server.settings.command ? "it is a local program, which takes its keys from env" : server.status.cause;
-    throw new UserError(`The MCP server ${name} has no login: ${why}.`);
+    remoteSettings(Object.fromEntries(this.#servers.map(({ name, settings }) => [name, settings])), name);
+    const server = this.#servers.find((server) => server.name === name)!;
+    if (!server.account) throw new UserError(`The MCP server ${name} cannot be used, since ${server.status.cause}.`);
+    return { server, account: server.account };
   }
 }
 
-export function noSuchServer(name: string, names: string[]): UserError {
-  return new UserError(`There is no MCP server "${name}".${didYouMean(name, names) || " None is configured."}`);
+/** The settings of a server that can be logged in to. */
+export function remoteSettings(servers: McpOptions["servers"], name: string): McpServerSettings {
+  if (!Object.hasOwn(servers, name)) {
+    throw new UserError(
+      `There is no MCP server "${name}".${didYouMean(name, Object.keys(servers)) || " None is configured."}`,
+    );
+  }
+  if (servers[name]!.url) return servers[name]!;
+  throw new UserError(`The MCP server ${name} is a local program, which has no login. Give it its keys in "env".`);
 }

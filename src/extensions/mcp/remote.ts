@@ -4,9 +4,12 @@
 // @ts-types="@modelcontextprotocol/sdk/client/sse"
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 // @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
-import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import type { McpServerSettings } from "../../config/settings.ts";
+import { BROKE_OFF, HttpFailure } from "./failures.ts";
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from "./limits.ts";
 import type { Account } from "./oauth/account.ts";
 
@@ -24,7 +27,8 @@ export async function connectRemote(
   const { transport = "auto" } = settings;
   const fetch: FetchLike = async (url, init) => {
     const response = await account.fetch(url, init);
-    return init?.method === "POST" ? bounded(response, onFault) : response;
+    if (init?.method !== "POST" || response.status !== 200 || !response.body) return response;
+    return new Response(ReadableStream.from(watched(response, String(init.body), onFault)), response);
   };
   const options = { fetch, requestInit: { headers: settings.headers } };
   let refusal: unknown;
@@ -33,7 +37,7 @@ export async function connectRemote(
       await connect(new StreamableHTTPClientTransport(account.url, options));
       return "http";
     } catch (error) {
-      const status = error instanceof StreamableHTTPError ? error.code ?? 0 : 0;
+      const status = error instanceof HttpFailure ? error.status : 0;
       if (transport === "http" || status < 400 || status >= 500) throw error;
       refusal = error;
     }
@@ -42,24 +46,24 @@ export async function connectRemote(
   return "sse";
 }
 
-function bounded(response: Response, onFault: Remote["onFault"]): Response {
-  let size = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, controller) {
+/** The body of an answer, held to the size limit. The SDK would wait out its timeout if it broke off, so that is told. */
+async function* watched({ body, headers }: Response, request: string, onFault: Remote["onFault"]) {
+  const isEvents = headers.get("content-type")?.includes("text/event-stream"), decoder = new TextDecoder();
+  let size = 0, canResume = false;
+  try {
+    for await (const bytes of body!) {
       size += bytes.length;
-      if (size <= MAX_MESSAGE_BYTES) return controller.enqueue(bytes);
-      controller.error(new Error(TOO_LARGE));
-      onFault(TOO_LARGE);
-    },
-  });
-  return response.body && response.status !== 204
-    ? new Response(response.body.pipeThrough(counter), response)
-    : response;
-}
-
-/** Whether the server has forgotten this client, and so did not act on the request. */
-export function isSessionGone(error: unknown): boolean {
-  if (!(error instanceof StreamableHTTPError)) return false;
-  // The specification says 404, but the example that many servers copied says 400.
-  return error.code === 404 || (error.code === 400 && /session/i.test(error.message));
+      if (size > MAX_MESSAGE_BYTES) return onFault(TOO_LARGE);
+      if (isEvents) canResume ||= /^id:/m.test(decoder.decode(bytes));
+      yield bytes;
+    }
+  } catch (error) {
+    if (!isEvents || canResume) throw error;
+  }
+  if (!isEvents || canResume) return;
+  // If the real answer came first, the SDK drops this one.
+  const error = { code: ErrorCode.ConnectionClosed, message: BROKE_OFF };
+  yield new TextEncoder().encode(
+    `\n\ndata: ${JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(request).id, error })}\n\n`,
+  );
 }

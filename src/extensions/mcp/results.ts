@@ -5,6 +5,7 @@ import { markUntrusted } from "../../web/untrusted.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Connection } from "./connection.ts";
 import { readContent } from "./content.ts";
+import { Refusal } from "./failures.ts";
 import type { Server } from "./server.ts";
 
 /** Runs `work` on a server. What comes back is marked as data, and so is an error, since the server words that too. */
@@ -13,8 +14,8 @@ export async function resultFrom(
   signal: AbortSignal,
   work: (connection: Connection) => Promise<ToolResult>,
 ): Promise<ToolResult> {
-  const result = await unlessAborted(signal, server.use(work)).catch(async (error): Promise<ToolResult> => {
-    if (error instanceof (await import("./connection.ts")).Refusal) return { text: error.message, isError: true };
+  const result = await unlessAborted(signal, server.use(work)).catch((error): ToolResult => {
+    if (error instanceof Refusal) return { text: error.message, isError: true };
     throw error;
   });
   const text = result.text && markUntrusted(cutMiddle(result.text, MAX_RESULT_CHARS), `the MCP server ${server.name}`);

@@ -6,12 +6,16 @@ import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../text/printable.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Connection } from "./connection.ts";
+import { HttpFailure, LoginNeeded, Refusal, Unreachable } from "./failures.ts";
 import { REQUEST_SECONDS } from "./limits.ts";
-import { Account, LoginNeeded } from "./oauth/account.ts";
+import { Account } from "./oauth/account.ts";
 import { NO_OFFER, type Offer, readOffer } from "./offer.ts";
 import type { ServerStatus } from "./status.ts";
 import { startProgram } from "./stdio.ts";
 import { expandSettings } from "./variables.ts";
+
+/** A timer set for longer fires at once. */
+const MAX_TIMER_SECONDS = 2_000_000;
 
 type Sdk = typeof import("./connection.ts");
 
@@ -78,13 +82,12 @@ export class Server implements AsyncDisposable {
     try {
       return await unlessAborted(link.over.signal, work(link.connection!));
     } catch (error) {
-      const { isSessionGone, Refusal } = await this.loadSdk();
       if (error instanceof Refusal) throw error;
-      if (isSessionGone(error) && !isRetry) {
+      if (error instanceof HttpFailure && error.isSessionGone && !isRetry) {
         if (link === this.#link) this.connect();
         return this.use(work, true);
       }
-      if (error instanceof LoginNeeded) this.#fail(link, error);
+      if (error instanceof LoginNeeded || error instanceof Unreachable) this.#fail(link, error);
       const doubt = error instanceof LoginNeeded ? "Tell the user." : "It may have acted on the request.";
       throw new Error(`${subject} failed: ${this.#causeOf(error)}. ${doubt}`);
     }
@@ -110,7 +113,10 @@ export class Server implements AsyncDisposable {
     else this.account ??= new Account(settings, home, addSecret);
     const { Connection, connectRemote } = await this.loadSdk();
     link.over.signal.throwIfAborted();
-    const connection = link.connection = new Connection(timeout, { onFault, onListChanged: () => this.#relist(link) });
+    const connection = link.connection = new Connection(Math.min(timeout, MAX_TIMER_SECONDS), {
+      onFault,
+      onListChanged: () => this.#relist(link),
+    });
     const transport = link.program
       ? await connection.open(link.program).then(() => "stdio" as const)
       : await connectRemote({ account: this.account!, settings, onFault }, (transport) => connection.open(transport));

@@ -5,12 +5,11 @@ import type { McpServerSettings } from "../../../config/settings.ts";
 import { deleteSecret, getSecret, setSecret } from "../../../keys/store.ts";
 import { digest } from "../../../text/digest.ts";
 import { isRecord, parseJsonOr } from "../../../text/json.ts";
+import { LoginNeeded } from "../failures.ts";
 import type { Challenge, Grant } from "./grant.ts";
 
 /** A token this close to its end is renewed before it is sent. */
 const EXPIRY_MARGIN_MS = 5000;
-
-export class LoginNeeded extends Error {}
 
 export class Account {
   readonly url: URL;
