@@ -43,7 +43,7 @@ function toolRule(list: keyof Rules, call: Call, policy: Policy): string | undef
 function judgeAction(call: Call, what: string, publishes: boolean, policy: Policy): Verdict {
   if (policy.readOnly) return boundary(`This agent is read-only, so it cannot use ${call.tool}.`);
   const usual = OTHER_ACTIONS[policy.mode], decision = usual === "classify" && publishes ? "ask" : usual;
-  return byAllowRule(toolRule("allow", call, policy), policy, what) ??
+  return byAllowRule(toolRule("allow", call, policy), what) ??
     byMode(decision, policy, what, namesOf(call).slice(-1));
 }
 

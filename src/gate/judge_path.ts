@@ -33,7 +33,7 @@ export function editVerdict(path: string, policy: Policy): Verdict {
   const what = describeAccess("write", path);
   const decision =
     ({ plan: "deny", default: "ask", "accept-edits": "allow", auto: "allow", yolo: "allow" } as const)[policy.mode];
-  return byAllowRule(pathRule("allow", "write", path, policy), policy, what) ??
+  return byAllowRule(pathRule("allow", "write", path, policy), what) ??
     byMode(decision, policy, what, ["edit_file"]);
 }
 

@@ -29,9 +29,8 @@ export function byRule(decision: "allow" | "ask" | "deny", rule: string, what: s
   return { decision, by: `rule:${rule}`, reason };
 }
 
-/** In plan mode only a rule with a pattern counts, so that an earlier "allow all edits" does not undo the mode. */
-export function byAllowRule(rule: string | undefined, policy: Policy, what: string): Verdict | undefined {
-  return rule && (policy.mode !== "plan" || rule.includes("(")) ? byRule("allow", rule, what) : undefined;
+export function byAllowRule(rule: string | undefined, what: string): Verdict | undefined {
+  return rule ? byRule("allow", rule, what) : undefined;
 }
 
 /** `remember` is kept only where the user may be asked. */

@@ -2,11 +2,13 @@ import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import { LOCAL_SETTINGS } from "../config/project.ts";
 import { messageOf } from "../protocol/errors.ts";
+import type { Mode } from "../protocol/policy.ts";
 import type { Confinement } from "./confinement.ts";
 
 /** The allow rules that the user adds by answering questions. */
 export class Grants {
-  #unsaved: string[] = [];
+  readonly #granted: { rule: string; mode: Mode }[] = [];
+  readonly #unsaved: string[] = [];
 
   constructor(
     private readonly config: Config,
@@ -15,9 +17,17 @@ export class Grants {
   ) {}
 
   add(rules: string[], scope: "session" | "project"): void {
-    const { policy } = this.place;
-    this.place.policy = { ...policy, rules: { ...policy.rules, allow: [...policy.rules.allow, ...rules] } };
+    const { mode } = this.place.policy;
+    this.#granted.push(...rules.map((rule) => ({ rule, mode })));
     if (scope === "project") this.#unsaved.push(...rules);
+    this.setMode(mode);
+  }
+
+  /** An earlier "allow all edits" must not undo a later switch to `plan`. */
+  setMode(mode: Mode): void {
+    const granted = this.#granted.filter((grant) => mode !== "plan" || grant.mode === "plan").map(({ rule }) => rule);
+    const rules = this.config.settings.permissions;
+    this.place.policy = { ...this.place.policy, mode, rules: { ...rules, allow: [...rules.allow, ...granted] } };
   }
 
   /** Call it between commands: while one runs, the sandbox takes a new settings file for the command's work. */

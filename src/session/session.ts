@@ -202,8 +202,8 @@ export class Session implements AsyncDisposable {
 
   /** It binds the very next call, also in the middle of a turn. */
   setMode(mode: Mode): void {
-    const { place, record } = this.#wired;
-    place.policy = { ...place.policy, mode };
+    const { grants, record } = this.#wired;
+    grants.setMode(mode);
     record.state.launch.settings.permission_mode = mode;
     this.#changed();
   }

@@ -300,7 +300,7 @@ test("deny comes before ask, ask before allow, and all before the mode", () => {
   assert.equal(onCommand("make", { mode: "plan", allow: rule }).decision, "allow");
   // An untrusted project can add ask rules, so that they must never loosen.
   assert.equal(onCommand("make", { mode: "plan", ask: rule }).decision, "deny");
-  assert.equal(onCommand("make", { mode: "plan", allow: ["shell"] }).decision, "deny");
+  assert.equal(onCommand("make", { mode: "plan", allow: ["shell"] }).decision, "allow");
 });
 
 test("a rule on reading binds commands", () => {

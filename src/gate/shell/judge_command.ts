@@ -44,7 +44,7 @@ function permission(command: string, script: Script, files: FileFindings, contai
   // A rule that spells out the whole command has approved its redirects and all that cannot be judged in it.
   const exact = rules.find((rule) => rule.patterns?.some((pieces) => pieces.length === 1 && pieces[0] === command));
   if (exact) return byRule("allow", exact.text, WHOLE);
-  const blanket = byAllowRule(rules.find((rule) => !rule.patterns)?.text, policy, WHOLE);
+  const blanket = byAllowRule(rules.find((rule) => !rule.patterns)?.text, WHOLE);
   if (blanket) return strictest([blanket, ...files.edits]);
 
   const covered = script.parts.map((part) => coverage(rules, part));
