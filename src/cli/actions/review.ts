@@ -1,0 +1,9 @@
+import { review } from "../../frontends/review/mod.ts";
+import { untilStopped } from "../../session/isolated.ts";
+import type { reviewFlags } from "../commands/review.ts";
+import { type FlagValues, launchFrom } from "../run_flags.ts";
+
+export async function runReview(flags: FlagValues<typeof reviewFlags>, path = "."): Promise<void> {
+  const options = { path, cwd: flags.cwd, livePr: flags.livePr, quiet: flags.quiet, launch: await launchFrom(flags) };
+  Deno.exitCode = await untilStopped((signal) => review(options, signal));
+}

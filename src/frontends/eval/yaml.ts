@@ -1,0 +1,68 @@
+// YAML as people write it, checked against a schema, with each fault named by its line.
+
+import { type Event, EVENT_ID, FAILSAFE_SCHEMA, getScalarValue, loadAll, parseEvents, YAMLException } from "js-yaml";
+import * as v from "valibot";
+import { explainIssue } from "../../config/issues.ts";
+import { readTextFile } from "../../platform/text_files.ts";
+import { UserError } from "../../protocol/errors.ts";
+import { isRecord } from "../../text/json.ts";
+
+/** Every scalar is read as text, so that `1.10` and `no` stay what was written. */
+export function readYaml<T>(path: string, schema: v.GenericSchema<unknown, T>): T {
+  const text = readTextFile(path) ?? "";
+  const fail = (offset: number, cause: string) =>
+    new UserError(`${path}, line ${text.slice(0, offset).split("\n").length}: ${cause}`);
+  let events, documents;
+  try {
+    events = parseEvents(text, {});
+    // YAML would drop the `!` from `run: ! grep x file`, and so reverse the assertion.
+    const [mark] = events.flatMap(markOf);
+    if (mark !== undefined) throw fail(mark, "text that starts with !, & or * must be in quotes.");
+    documents = loadAll(text, { schema: FAILSAFE_SCHEMA }).filter(Boolean);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const hint = /tab|duplicate/.test(error.reason)
+      ? ""
+      : ' Text that holds ": " or starts with a symbol needs quotes.';
+    throw fail(error.mark?.position ?? 0, `not valid YAML: ${error.reason}.${hint}`);
+  }
+  if (documents.length > 1) throw new UserError(`${path} holds several documents. Give each a file of its own.`);
+  if (!isRecord(documents[0])) throw fail(0, 'expected lines of "key: value".');
+  const parsed = v.safeParse(schema, documents[0]);
+  if (parsed.success) return parsed.output;
+  // A misspelled key is also a missing one, and the first is the cause.
+  const issue = parsed.issues.find(({ expected }) => expected === "never") ?? parsed.issues[0];
+  const keys = (issue.path ?? []).map(({ key }) => key);
+  throw fail(offsetOf(keys, events, text), explainIssue(issue, schema).replace("unknown setting", "unknown key"));
+}
+
+/** Where a node's tag, anchor or alias is, if it has one. */
+function markOf(event: Event): number[] {
+  return ["tagStart" in event ? event.tagStart : -1, "anchorStart" in event ? event.anchorStart : -1]
+    .filter((offset) => offset >= 0);
+}
+
+/** Where the deepest of `keys` that the document has begins. */
+function offsetOf(keys: unknown[], events: Event[], text: string): number {
+  const opens = ({ type }: Event) => type === EVENT_ID.MAPPING || type === EVENT_ID.SEQUENCE;
+  const after = (at: number) => {
+    let depth = 0;
+    do depth += opens(events[at]!) ? 1 : events[at]!.type === EVENT_ID.POP ? -1 : 0; while (++at && depth > 0);
+    return at;
+  };
+  let node = events.findIndex(opens), offset = 0;
+  for (const key of keys) {
+    if (!opens(events[node]!)) break;
+    const isMapping = events[node]!.type === EVENT_ID.MAPPING;
+    for (let at = node + 1, index = 0;; at = isMapping ? after(after(at)) : after(at), index++) {
+      const event = events[at]!;
+      if (event.type === EVENT_ID.POP) return offset;
+      const name = isMapping && event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : index;
+      if (name !== key) continue;
+      offset = Math.max(offset, "valueStart" in event ? event.valueStart : "start" in event ? event.start : 0);
+      node = isMapping ? after(at) : at;
+      break;
+    }
+  }
+  return offset;
+}
