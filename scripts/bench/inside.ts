@@ -4,6 +4,7 @@ import { cpus, loadavg, release, totalmem } from "node:os";
 import { hubble } from "./agent.ts";
 import { Bench } from "./bench.ts";
 import { installedPeers, PEER_NAMES } from "./peers.ts";
+import { endLeftovers } from "./processes.ts";
 import { judged, type Row, table } from "./report.ts";
 import { SCENARIOS } from "./scenarios/mod.ts";
 
@@ -37,6 +38,7 @@ for (const name of plan.scenarios) {
     console.error(`${name}: ${Math.round((performance.now() - began) / 1000)} s`);
   } catch (error) {
     broken.push(name);
+    endLeftovers();
     console.error(`${name}: ${error instanceof Error ? error.message : error}`);
   }
 }

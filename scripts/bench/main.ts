@@ -13,8 +13,10 @@
 // Every run checks that its work was done: results came back, edits reached the disk, the sandbox held. A run that fails
 // such a check makes the exit code 1. A missed target is only reported.
 
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { onStopSignal } from "../../src/platform/signals.ts";
 import { bundle, DIST } from "../bundle.ts";
 import type { Plan } from "./inside.ts";
 import { installPeers } from "./peers.ts";
@@ -67,7 +69,9 @@ if (Deno.uid() !== 0) namespaces.push("--map-root-user");
 const init = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && "$@"; exit $?', "init"];
 const inside = [Deno.execPath(), "run", "--quiet", "-A", join(import.meta.dirname!, "inside.ts"), JSON.stringify(plan)];
 const child = new Deno.Command("unshare", { args: [...namespaces, ...init, ...inside] }).spawn();
-for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, () => child.kill("SIGKILL"));
+// Unshare ignores gentler signals. Its end takes the whole namespace with it.
+const signals = onStopSignal(() => child.kill("SIGKILL"));
 const { code } = await child.status;
-await Deno.remove(plan.root, { recursive: true });
+signals[Symbol.dispose]();
+await rm(plan.root, { recursive: true, maxRetries: 5 });
 Deno.exit(code);

@@ -39,7 +39,7 @@ export class Pane implements AsyncDisposable {
       await sleep(200);
     }
     await this.#input.close();
-    await this.#tmux.output();
+    await this.#tmux.status;
     endLeftovers();
   }
 

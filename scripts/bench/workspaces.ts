@@ -52,7 +52,7 @@ export function makeSmallRepository(folder: string): string {
 /** A nested one has 20 files to a folder, and 25 folders to a package. */
 export async function makeLargeRepository(folder: string, files: number, shape: Shape): Promise<string> {
   for (let file = 0; file < files; file++) {
-    const place = shape === "flat" ? "data" : `packages/p${Math.floor(file / 500)}/src/m${Math.floor(file / 20) % 25}`;
+    const place = shape === "flat" ? "" : `packages/p${Math.floor(file / 500)}/src/m${Math.floor(file / 20) % 25}`;
     const ending = file % 500 === 7 ? RARE_ENDING : ENDINGS[file % ENDINGS.length];
     const lines = times(10 + file * 7 % 60, (line) => smallLine(file, line));
     if (file % 500 === 11) lines.push(`// ${RARE_WORD}`);

@@ -1,5 +1,7 @@
 // Takes snapshots of one root, each at the cost of what has changed since the one before.
 
+import { credentialStores } from "../gate/secret_files.ts";
+import { realPath, userHome } from "../platform/paths.ts";
 import type { CheckpointStore } from "../store/checkpoints.ts";
 import { HAS_LIBC } from "./libc.ts";
 import { SMALL_TREE } from "./limits.ts";
@@ -15,6 +17,7 @@ const BATCH_FILES = 2000, BATCH_BYTES = 16 * 1024 * 1024;
 export class Scanner implements Disposable {
   /** The limit that the root has hit. This process does not try it again. */
   tooLarge?: string;
+  readonly #credentialStores = new Set(credentialStores(realPath(userHome())));
   #tree?: Tree;
   #notifier?: Notifier;
   /** The tree since which the notifier has seen every change, and how many entries that scan still looked at. */
@@ -47,7 +50,14 @@ export class Scanner implements Disposable {
       changed = turnSoFar && this.#notified?.tree === previous ? noticed : undefined;
     this.#notified = undefined;
     try {
-      const options = { ...scope, root: this.root, previous, keepSaved: !!turnSoFar, notifier: this.#notifier };
+      const options = {
+        ...scope,
+        root: this.root,
+        credentialStores: this.#credentialStores,
+        previous,
+        keepSaved: !!turnSoFar,
+        notifier: this.#notifier,
+      };
       let walk = walkRoot({ ...options, changed });
       // A file with two names changes under both, and only the folder of one is told.
       if (changed && walk.unread.some(({ info }) => info.nlink! > 1)) walk = walkRoot(options);

@@ -13,6 +13,7 @@ export interface Tree {
   rules: string;
   /** How many entries there are here and below. */
   size: number;
+  /** Sorted. */
   names: string[];
   stamps: number[];
   inodes: number[];
@@ -84,24 +85,23 @@ export function stateIn(tree: Tree, root: string, path: string): State | undefin
   return state;
 }
 
-function entriesOf(tree = emptyTree()) {
-  const { names, stamps, inodes } = tree;
-  return new Map(
-    statesOf(tree).map((state, i) => [names[i]!, { state, stamp: Math.abs(stamps[i]!), inode: inodes[i] }]),
-  );
-}
-
 /** Each path whose state or inode differs, a folder ahead of what is in it. */
-export function* differences(path: string, old: Tree | undefined, now: Tree | undefined): Generator<Difference> {
-  if (old?.id === now?.id) return;
-  const oldEntries = entriesOf(old), newEntries = entriesOf(now);
-  for (const name of new Set([...oldEntries.keys(), ...newEntries.keys()])) {
-    const was = oldEntries.get(name), is = newEntries.get(name);
-    const before = was?.state ?? "absent", after = is?.state ?? "absent";
+export function* differences(path: string, old = emptyTree(), now = emptyTree()): Generator<Difference> {
+  if (old.id === now.id) return;
+  const oldStates = statesOf(old), newStates = statesOf(now);
+  // Both lists of names are sorted, so they are walked side by side.
+  for (let i = 0, j = 0; i < old.names.length || j < now.names.length;) {
+    const oldName = old.names[i], newName = now.names[j];
+    const name = newName === undefined || (oldName !== undefined && oldName < newName) ? oldName! : newName;
+    const was = name === oldName ? i++ : -1, is = name === newName ? j++ : -1;
+    const before = oldStates[was] ?? "absent", after = newStates[is] ?? "absent", oldInode = old.inodes[was];
     // Where one side is unsaved, nothing is known of what lay below it, and only the stamps can be compared.
-    const isOpaque = kindOf(before) === "unsaved" || kindOf(after) === "unsaved";
-    const differs = before === after ? was?.inode !== is?.inode : !(isOpaque && was?.stamp === is?.stamp);
-    if (differs) yield { path: join(path, name), before, after, oldInode: was?.inode };
-    if (!isOpaque) yield* differences(join(path, name), old?.children.get(name), now?.children.get(name));
+    const isOpaque = before.startsWith("unsaved") || after.startsWith("unsaved");
+    const differs = before === after
+      ? oldInode !== now.inodes[is]
+      : !(isOpaque && Math.abs(old.stamps[was]!) === Math.abs(now.stamps[is]!));
+    if (differs) yield { path: join(path, name), before, after, oldInode };
+    const oldChild = old.children.get(name), newChild = now.children.get(name);
+    if (!isOpaque && oldChild !== newChild) yield* differences(join(path, name), oldChild, newChild);
   }
 }

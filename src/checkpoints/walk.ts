@@ -2,12 +2,12 @@
 // need reading, so that a folder past a limit is given up before anything is copied.
 
 import { basename, sep } from "node:path";
-import { credentialStores, isSecretFile } from "../gate/secret_files.ts";
-import { lstatOrNull, realPath, userHome } from "../platform/paths.ts";
+import { isSecretFile } from "../gate/secret_files.ts";
+import { lstatOrNull } from "../platform/paths.ts";
 import { type IgnoreRules, isIgnored, rulesAbove, withRulesIn } from "./ignore_rules.ts";
 import { inMegabytes, MAX_ENTRIES, MAX_SCAN_BYTES } from "./limits.ts";
 import type { Notifier } from "./notifier.ts";
-import { quickStamp } from "./quick_stamp.ts";
+import { quickStamps } from "./quick_stamp.ts";
 import { isMangled, kindOf, stampOf, type State, stateWithoutReading, unsaved, whyUnsaved } from "./state.ts";
 import { emptyTree, statesOf, type Tree } from "./tree.ts";
 
@@ -15,6 +15,7 @@ export interface WalkOptions {
   root: string;
   stateDir: string;
   allowSecretFiles: boolean;
+  credentialStores: Set<string>;
   previous: Tree | undefined;
   /** Go on saving what `previous` saved, so that a command cannot hide a change by editing `.gitignore`. */
   keepSaved: boolean;
@@ -25,7 +26,6 @@ export interface WalkOptions {
 }
 
 export interface Walk extends WalkOptions {
-  credentialStores: Set<string>;
   /** A file stamped at or after this time could change again and keep its stamp. */
   freshSince: number;
   /** Entries in all, entries looked at, and bytes to read. */
@@ -68,7 +68,6 @@ const below = (folder: string, name: string) => folder.endsWith(sep) ? folder + 
 export function walkRoot(options: WalkOptions): Walk & { tree: Tree } {
   const walk: Walk = {
     ...options,
-    credentialStores: new Set(credentialStores(realPath(userHome()))),
     freshSince: Date.now() - STAMP_SLACK_MS,
     entries: 0,
     looked: 0,
@@ -110,6 +109,8 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
   if (walk.entries > MAX_ENTRIES) throw new TooLarge(`more than ${MAX_ENTRIES.toLocaleString("en")} files and folders`);
   if (passesOver) return old;
   walk.looked += names.length;
+  const stamps = sameRules ? quickStamps(path, names) : [];
+  if (sameRules && names === old.names && old.stamps.every((stamp, i) => stamp === stamps[i])) return old;
 
   const tree = { ...emptyTree(), stamp: trustedStamp(walk, info), rules: rules.key, size: names.length, names };
   const folder: Folder = { tree, rules, sameRules, states: [] };
@@ -121,7 +122,7 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
     const was = old && at !== undefined
       ? { state: oldStates[at]!, stamp: old.stamps[at]!, inode: old.inodes[at]!, child: old.children.get(name) }
       : undefined;
-    const is = walkEntry(walk, folder, below(path, name), was);
+    const is = was && was.stamp === stamps[i] ? was : walkEntry(walk, folder, below(path, name), was);
     isSame &&= is.state === was?.state && is.stamp === was.stamp && is.child === was.child;
     folder.states.push(is.state);
     tree.stamps.push(is.stamp);
@@ -136,7 +137,6 @@ function walkFolder(walk: Walk, path: string, info: Deno.FileInfo, old: Tree | u
 
 function walkEntry(walk: Walk, folder: Folder, path: string, was: Entry | undefined): Entry {
   const { rules, sameRules, states } = folder;
-  if (walk.notifier && sameRules && was?.state.startsWith("file") && quickStamp(path) === was.stamp) return was;
   const info = lstatOrNull(path);
   if (!info) {
     const state = isGone(path) ? isMangled(basename(path)) ? "unsaved:name:0" : "absent" : "unsaved:unreadable:0";
@@ -145,7 +145,8 @@ function walkEntry(walk: Walk, folder: Folder, path: string, was: Entry | undefi
   const stamp = trustedStamp(walk, info), inode = info.ino ?? 0, isUntouched = stamp > 0 && stamp === was?.stamp;
   if (isUntouched && sameRules && !info.isDirectory) return was;
 
-  const withheld = sameRules && was?.child && info.isDirectory ? undefined : leftOut(walk, path, info, rules);
+  const wasSaved = info.isDirectory ? was?.child : was?.state.startsWith("file");
+  const withheld = sameRules && wasSaved ? undefined : leftOut(walk, path, info, rules);
   if (withheld) {
     const staysSaved = whyUnsaved(withheld) === "ignored" && walk.keepSaved && was && !whyUnsaved(was.state);
     if (!staysSaved) return { state: withheld, stamp, inode };

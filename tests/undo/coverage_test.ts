@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { enforceCap } from "../../src/checkpoints/cleanup.ts";
 import { MAX_FILE_BYTES, MAX_SCAN_BYTES } from "../../src/checkpoints/limits.ts";
 import { describeUndo, forgetCheckpoints, sessionDiff } from "../../src/checkpoints/mod.ts";
-import { quickStamp } from "../../src/checkpoints/quick_stamp.ts";
+import { quickStamps } from "../../src/checkpoints/quick_stamp.ts";
 import { stampOf } from "../../src/checkpoints/state.ts";
 import { CheckpointStore } from "../../src/store/checkpoints.ts";
 import { scratch } from "../support/scratch.ts";
@@ -172,7 +172,8 @@ test("a damaged copy never replaces a file", async () => {
 test("the quick stamp is the ordinary one", ["linux"], () => {
   using box = scratch({ "é": "text" });
   fs.symlinkSync("é", box.path("link"));
-  for (const path of ["é", "link", "."].map(box.path)) assert.equal(quickStamp(path), stampOf(Deno.lstatSync(path)));
+  const stamps = quickStamps(box.work, ["é", "link", ".", "missing"]);
+  assert.deepEqual(stamps, [stampOf(Deno.lstatSync(box.path("é"))), undefined, undefined, undefined]);
 });
 
 test("forgetting a session removes its copies from the disk and spares another's open turn", ["posix"], async () => {

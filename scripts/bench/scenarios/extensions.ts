@@ -37,8 +37,8 @@ async function firstRequestBytes(bench: Bench, tools: number, skills: number): P
 }
 
 async function directCallMs(): Promise<number> {
-  const options = { args: [...SERVER, "1"], stdin: "piped", stdout: "piped" } as const;
-  await using server = new Deno.Command(Deno.execPath(), options).spawn();
+  const args = [...SERVER, "1"];
+  await using server = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
   const requests = server.stdin.getWriter(), replies = server.stdout.getReader(), calls = [];
   const request = new TextEncoder().encode(`${JSON.stringify({ id: 1, method: "tools/call" })}\n`);
   while (calls.length < CALLS) calls.push(await elapsed(() => Promise.all([requests.write(request), replies.read()])));
