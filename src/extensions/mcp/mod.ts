@@ -5,7 +5,7 @@ import { UserError } from "../../protocol/errors.ts";
 import { within } from "../../sandbox/spawn.ts";
 import { didYouMean } from "../../text/nearest.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "../../platform/abort.ts";
 import type { Content } from "./content.ts";
 import { SLOW_START_SECONDS, START_SECONDS } from "./limits.ts";
 import { fullName, serverPart } from "./names.ts";

@@ -2,7 +2,7 @@
 
 import { messageOf, UserError } from "../../protocol/errors.ts";
 import { isRecord } from "../../text/json.ts";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "../../platform/abort.ts";
 import { type Content, readContent } from "./content.ts";
 import type { ServerPrompt } from "./offer.ts";
 import type { Server } from "./server.ts";

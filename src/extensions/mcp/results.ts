@@ -2,7 +2,7 @@ import { parseJsonOr } from "../../text/json.ts";
 import { cutMiddle } from "../../text/shorten.ts";
 import { MAX_RESULT_CHARS, type ToolResult } from "../../tools/tool.ts";
 import { markUntrusted } from "../../web/untrusted.ts";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "../../platform/abort.ts";
 import type { Connection } from "./connection.ts";
 import { readContent } from "./content.ts";
 import { Refusal } from "./failures.ts";

@@ -4,7 +4,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import type { McpServerSettings } from "../../config/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../text/printable.ts";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "../../platform/abort.ts";
 import type { Connection } from "./connection.ts";
 import { HttpFailure, LoginNeeded, Refusal, Unreachable } from "./failures.ts";
 import { REQUEST_SECONDS } from "./limits.ts";

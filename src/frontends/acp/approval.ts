@@ -1,6 +1,6 @@
 import type { AgentContext } from "@agentclientprotocol/sdk";
 import type * as acp from "@agentclientprotocol/sdk";
-import { unlessAborted } from "../../extensions/mcp/abort.ts";
+import { unlessAborted } from "../../platform/abort.ts";
 import type { Approval, ApprovalRequest } from "../../protocol/events.ts";
 import { oneLine } from "../../text/printable.ts";
 import { describeCall, outputContent, previewContent } from "./tool_calls.ts";

@@ -6,7 +6,7 @@ import type { OAuthClientInformationMixed } from "@modelcontextprotocol/sdk/shar
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport";
 import { messageOf, UserError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../text/printable.ts";
-import { unlessAborted } from "../abort.ts";
+import { unlessAborted } from "../../../platform/abort.ts";
 import type { Account } from "./account.ts";
 import { openBrowser } from "./browser.ts";
 import { listenForCode } from "./callback.ts";
