@@ -1,10 +1,11 @@
 // The rows of `hubble doctor` on keys, connectivity and the model.
 
 import type { Config } from "../config/config.ts";
+import { ModelError } from "../core/providers/errors.ts";
 import { UserError } from "../protocol/errors.ts";
 import { didYouMean } from "../text/nearest.ts";
-import { findModel } from "./cache.ts";
-import { SCRIPTED, settingsChoice } from "./choice.ts";
+
+import { fullName, SCRIPTED, settingsChoice } from "./choice.ts";
 import { NoModelError } from "./errors.ts";
 import { firstChoice, rememberModels } from "./listing.ts";
 import { checkProvider, describeKey } from "./manage.ts";
@@ -38,67 +39,58 @@ async function keyCheck(home: string, provider: Provider): Promise<Check> {
   return { name, status: "warning", detail, remedy: "Once there is a credential store, run `hubble provider secure`." };
 }
 
-async function* checks(config: Config, mayPing: boolean): AsyncGenerator<Check> {
-  const choice = settingsChoice(config);
-  if (choice.provider === SCRIPTED) {
-    const { target } = await resolveModel(config);
-    return yield { name: "model", status: "ok", detail: `scripted:${target.model}, ${target.script!.length} turns` };
-  }
-  const { provider } = await resolveProvider(config, choice.provider, { model: choice.model, offline: !mayPing });
-  const keys = await keyCheck(config.home, provider);
-  let model = choice.model ?? provider.model;
-  const { host } = new URL(provider.baseUrl);
-  if (!mayPing) {
-    yield keys;
-    yield { name: "connectivity", status: "ok", detail: `${host} was not contacted (--no-ping)` };
-    return yield {
-      name: "model",
-      status: "ok",
-      detail: `${provider.name}:${model ?? "the first that it lists"}, not checked`,
-    };
-  }
+const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
 
-  const listed = await checkProvider(config, provider);
+/** Lists the models and asks one for a word. Some servers have no list and some list for any key, so the reply decides. */
+async function liveChecks(config: Config, provider: Provider, keys: Check, wanted?: string): Promise<Check[]> {
+  const { host } = new URL(provider.baseUrl), listed = await checkProvider(config, provider);
+  if (!listed.ok && listed.problem === "connection") return [keys, failed("connectivity", listed.message)];
   const models = listed.ok ? await rememberModels(config.home, provider, listed.models) : [];
-  model ??= firstChoice(models);
-  // Some servers have no list, and some list their models for any key, so only a reply settles it.
-  const mayAnswer = listed.ok || listed.problem !== "connection";
-  const target = model && mayAnswer ? await targetFor(config, provider, model) : undefined;
+  const reached = ok("connectivity", `${host} answers${listed.ok ? `, and lists ${models.length} models` : ""}`);
+  const model = wanted ?? firstChoice(models), target = model ? await targetFor(config, provider, model) : undefined;
   const answer = target && await ping(target, provider.preset?.local ? 120 : 30);
-  const problem = listed.ok || typeof answer === "number" ? undefined : listed;
-  const keyError = typeof answer === "object" && answer.fault === "key"
-    ? answer
-    : problem?.problem === "key" && problem;
-  yield keyError ? failed("keys", keyError.message) : keys;
-  if (problem && !keyError) return yield failed("connectivity", problem.message);
-  yield {
-    name: "connectivity",
-    status: "ok",
-    detail: `${host} answers${listed.ok ? `, and lists ${models.length} models` : ""}`,
-  };
-  if (keyError) return;
-  if (!target || answer === undefined) {
-    return yield failed("model", `${host} has no models. Load one, or name one with --model.`);
+
+  if (target && typeof answer === "number") {
+    const detail = `${fullName(target)} answers in ${answer} ms, with a window of ${target.contextWindow} tokens`;
+    return [keys, reached, ok("model", detail)];
   }
-  if (typeof answer === "number") {
-    const detail = `${provider.name}:${model} answers in ${answer} ms, with a window of ${target.contextWindow} tokens`;
-    return yield { name: "model", status: "ok", detail };
+  const error = answer instanceof ModelError ? answer : undefined;
+  if (error?.fault === "key") return [failed("keys", error.message), reached];
+  if (!listed.ok && (!error || error.fault === "url")) {
+    return listed.problem === "key"
+      ? [failed("keys", listed.message), reached]
+      : [keys, failed("connectivity", listed.message)];
   }
-  const nearest = answer.fault === "model" && !findModel(models, target.model)
-    ? didYouMean(target.model, models.map(({ id }) => id))
+  const nearest = error?.fault === "model"
+    ? didYouMean(model!, models.map(({ id }) => id).filter((id) => id !== model))
     : "";
-  yield failed("model", answer.message + nearest);
+  const message = error?.message ?? `${host} has no models. Load one, or name one with --model.`;
+  return [keys, reached, failed("model", message + nearest)];
+}
+
+async function checks(config: Config, mayPing: boolean): Promise<Check[]> {
+  const choice = settingsChoice(config);
+  if (choice.provider === SCRIPTED) return [ok("model", fullName((await resolveModel(config)).target))];
+  const { provider } = await resolveProvider(config, choice.provider, { model: choice.model, offline: !mayPing });
+  const keys = await keyCheck(config.home, provider), model = choice.model ?? provider.model;
+  if (mayPing) return liveChecks(config, provider, keys, model);
+  return [
+    keys,
+    ok("connectivity", `${new URL(provider.baseUrl).host} was not contacted (--no-ping)`),
+    ok("model", `${provider.name}:${model ?? "the first that it lists"}, not checked`),
+  ];
 }
 
 export async function checkModel(config: Config, { ping }: { ping: boolean }): Promise<Check[]> {
-  const rows: Check[] = [];
   try {
-    for await (const row of checks(config, ping)) rows.push(row);
+    return await checks(config, ping);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const row = failed(error instanceof NoModelError ? "model" : "keys", error.message.replace(/\s*\n\s*/g, " "));
-    // A local server may be running for all that is known.
-    rows.push(error instanceof NoModelError && !ping ? { ...row, status: "warning" } : row);
+    if (!(error instanceof NoModelError)) {
+      return [failed(/\bkey\b/.test(error.message) ? "keys" : "model", error.message)];
+    }
+    const remedy = "Run `hubble provider add`, set a vendor's key such as ANTHROPIC_API_KEY, or start a local server.";
+    // Without a ping, a local server may be running for all that is known.
+    return [{ name: "model", status: ping ? "error" : "warning", detail: "No model is configured.", remedy }];
   }
-  return rows;
 }

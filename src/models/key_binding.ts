@@ -1,12 +1,11 @@
 // A key goes only to the endpoint that it was configured with. This stops a project's `.env`, `--base-url` or a second
 // layer of settings from sending it elsewhere. It does not stop the user from pairing a key with the wrong server.
 
-import type { Source } from "../config/config.ts";
-
 /** What one layer of settings says about one provider. */
 export interface Layer {
-  origin: Source["origin"];
   url?: string;
+  /**  The URL is the user's own, from their settings or shell, so a key that is set without one goes there. */
+  claims: boolean;
   key?: string;
   /** Where the key is set, for messages. */
   keyName: string;
@@ -17,7 +16,7 @@ export interface Layer {
  * user's own settings or shell, else to `otherwise`. `withheld` is a key that was passed over.
  */
 export function keyFor(url: string, layers: Layer[], otherwise: string | undefined) {
-  const own = layers.find((layer) => layer.url && (layer.origin === "user" || layer.origin === "shell"))?.url;
+  const own = layers.find((layer) => layer.url && layer.claims)?.url;
   const keyed = layers.filter((layer) => layer.key);
   const bound = keyed.find((layer) => (layer.url ?? own ?? otherwise) === url);
   return { bound, withheld: bound ? undefined : keyed[0] };

@@ -43,15 +43,19 @@ export function localServers(): Map<string, string> {
 
 /** What each source says about a preset, or without one about the custom provider. Strongest first. */
 function layersOf(sources: Source[], preset: Preset | undefined, format: WireFormat): Layer[] {
+  const urlName = preset ? preset.urlName : "HUBBLE_BASE_URL";
+  const keyNames = preset ? preset.keyNames ?? [] : ["HUBBLE_API_KEY"] as const;
   return sources.toReversed().map(({ origin, name, settings, env }) => {
-    const urlName = preset ? preset.urlName : "HUBBLE_BASE_URL";
-    const keyName = (preset ? preset.keyNames ?? [] : ["HUBBLE_API_KEY"] as const).find((key) => env[key]);
-    const url = (urlName && env[urlName]) || (preset ? undefined : settings.base_url);
-    const urlLabel = urlName && env[urlName] ? urlName : "The base URL";
+    // `base_url` and `api_key` speak of the `provider` that is set beside them.
+    const own = providerName(settings.provider ?? CUSTOM) === (preset?.name ?? CUSTOM) ? settings : {};
+    const variable = urlName && env[urlName],
+      url = variable || own.base_url,
+      keyName = keyNames.find((key) => env[key]);
     return {
-      origin,
-      url: url && cleanBaseUrl(url, format, `${urlLabel} in ${name}`),
-      key: keyName ? env[keyName] : preset ? undefined : settings.api_key,
+      // A vendor's key follows that vendor's variable, but not `base_url`.
+      claims: (origin === "user" || origin === "shell") && Boolean(variable || !preset),
+      url: url && cleanBaseUrl(url, format, `${variable ? urlName : "The base URL"} in ${name}`),
+      key: keyName ? env[keyName] : own.api_key,
       keyName: keyName ?? "api_key",
     };
   });
@@ -89,9 +93,8 @@ export function findProvider(config: Config, name: string, isSelected = false): 
   else if (saved?.has_key && baseUrl === savedUrl) provider.key = { from: "saved" };
   else if (own.withheld || saved?.has_key) {
     const key = own.withheld?.keyName ?? "The saved key";
-    provider.warning = `${key} is not sent to ${
-      new URL(baseUrl).host
-    }, because it was not set up together with that URL.`;
+    const { host } = new URL(baseUrl);
+    provider.warning = `${key} is not sent to ${host}, because it was not set up together with that URL.`;
   }
   return provider;
 }
@@ -129,8 +132,9 @@ export function setUpNames(config: Config): string[] {
   const inEnv = PRESETS.filter(({ keyNames = [], urlName }) =>
     keyNames.some((key) => env[key]) || (urlName && env[urlName])
   );
-  const custom = env.HUBBLE_BASE_URL || settings.base_url ? [CUSTOM] : [];
-  return [...new Set([...readSaved(config.home).keys(), ...custom, ...inEnv.map(({ name }) => name)])];
+  const selected = providerName(settings.provider ?? "");
+  const more = [...findProvider(config, CUSTOM) ? [CUSTOM] : [], ...presetNamed(selected) ? [selected] : []];
+  return [...new Set([...readSaved(config.home).keys(), ...more, ...inEnv.map(({ name }) => name)])];
 }
 
 export async function apiKeyOf(home: string, { name, baseUrl, key }: Provider): Promise<string | undefined> {
@@ -138,5 +142,5 @@ export async function apiKeyOf(home: string, { name, baseUrl, key }: Provider): 
   const secret = await (await import("../keys/store.ts")).getSecret(home, secretName(name, baseUrl));
   if (secret) return secret;
   const remedy = `Unlock or start the credential store, or run \`hubble provider add ${name}\` again.`;
-  throw new UserError(`The saved key of ${name} for ${baseUrl} cannot be found. ${remedy}`);
+  throw new UserError(`The saved key of ${name} for ${baseUrl.split("?")[0]} cannot be found. ${remedy}`);
 }

@@ -9,7 +9,7 @@ import { apiKeyOf, type Provider } from "./providers.ts";
 import { targetFor } from "./target.ts";
 
 /** Anything else, such as a rate limit or a timeout, says nothing about the model. */
-const VERDICTS: Fault[] = ["model", "request", "url", "key", "empty"];
+const VERDICTS: Fault[] = ["model", "request", "url", "empty"];
 
 export interface ScanOptions {
   signal?: AbortSignal;

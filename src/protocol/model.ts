@@ -20,8 +20,14 @@ export interface ModelTarget {
   effort?: Effort;
   /** How this server departs from its format. */
   quirks?: Quirks;
-  /** The turns of a scripted model. */
-  script?: ScriptedTurn[];
+  script?: Script;
+}
+
+/** What a scripted model plays. */
+export interface Script {
+  turns: ScriptedTurn[];
+  /** How many have been played. It is shared memory, so an agent and its sub-agents take their turns from one queue. */
+  played: Int32Array<SharedArrayBuffer>;
 }
 
 export interface ScriptedTurn {

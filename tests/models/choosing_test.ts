@@ -39,6 +39,11 @@ test("a key goes only to the endpoint that it was configured with", async () => 
     [{ shell: mine, flags: { base_url: "https://a.invalid/" } }, "mine"],
     [{ user: mine, project: { HUBBLE_BASE_URL: B, HUBBLE_API_KEY: "theirs" } }, "theirs"],
     [{ user: vendor, shell: { OPENAI_BASE_URL: B } }, "mine"],
+    [{ user: { provider: "groq", api_key: "mine" } }, "mine"],
+    [
+      { user: { provider: "anthropic", base_url: B, api_key: "theirs" }, shell: { ANTHROPIC_API_KEY: "mine" } },
+      "theirs",
+    ],
     [{ user: mine, project: { HUBBLE_BASE_URL: B } }],
     [{ project: { HUBBLE_BASE_URL: B, model: "m" }, shell: { HUBBLE_API_KEY: "mine" } }],
     [{ user: mine, shell: { HUBBLE_BASE_URL: B } }],
@@ -145,13 +150,14 @@ test("a running local server is found, and with none Hubble says how to add a mo
   assert.match(none.stderr, /No model is configured[^]*provider add[^]*hubble tour/);
 });
 
-test("a script goes on at the right turn after a resume, and says when it has run out or is wrong", async () => {
-  const turns = [{ toolCalls: [{ name: "list_dir", args: {} }] }, { content: "One." }, { content: "Two." }];
+test("a script goes on at the right turn after a sub-agent or a resume, and says when it has run out or is wrong", async () => {
+  const delegate = { toolCalls: [{ name: "task", args: { description: "Look", prompt: "Look." } }] };
+  const turns = [delegate, { content: "The sub-agent's report." }, { content: "One." }, { content: "Two." }];
   using box = scratch({ "turns.json": turns, "wrong.json": [{ tool_calls: [] }] });
   const play = async (file, ...args) => (await task(box, ["-m", `scripted:${file}`, ...args])).json;
   assert.equal((await play("turns.json")).result, "One.");
   assert.equal((await play("turns.json", "--continue")).result, "Two.");
-  assert.match((await play("turns.json", "--continue")).error, /has run out: all 3/);
+  assert.match((await play("turns.json", "--continue")).error, /has run out: all 4/);
   assert.match((await play("wrong.json")).error, /wrong.json, line 3.*toolCalls/);
   assert.ok((await play("none.json")).error.includes(`no script at ${join(box.work, "none.json")}`));
 });

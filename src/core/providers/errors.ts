@@ -105,7 +105,9 @@ export function httpError(endpoint: Endpoint, status: number, raw: string, heade
   const detail = `(HTTP ${status}${text && `: ${text}`})`;
   const messages: Partial<Record<Fault, string>> = {
     key: `${host} ${apiKey ? "refused the API key" : "needs an API key"} ${detail}. ` +
-      "Check the key, or set one with `hubble provider add`.",
+      (apiKey
+        ? "Check the key, or set another with `hubble provider add`."
+        : "Set HUBBLE_API_KEY, or run `hubble provider add`."),
     url: `Wrong URL: there is no model API at ${baseUrl.split("?")[0]} ${detail}. Check the base URL; most end in /v1.`,
     model: `${host} has no model "${model ?? ""}" ${detail}. \`hubble models\` lists the ones it has.`,
     overflow: `The conversation is too long for ${model} ${detail}.`,

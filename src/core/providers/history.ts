@@ -34,7 +34,10 @@ function wireArgs({ args, cutOff }: ToolCall): string {
   return /\\ud[89a-f]/i.test(args) ? wireJson(value) : args;
 }
 
-/** Makes the function that turns each next stretch of one history into turns. `disowned` holds the replies whose signatures the server has refused. */
+/**
+ * Makes the function that turns each next stretch of one history into turns. `disowned` holds the replies whose
+ * signatures the server has refused.
+ */
 export function historyAdapter(
   format: Format,
   target: ModelTarget,

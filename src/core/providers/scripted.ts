@@ -6,8 +6,8 @@ import type { Model } from "./mod.ts";
 import { newCallId } from "./names.ts";
 
 /** Plays a list of turns. Each reply records its place, so a resumed session or a new core goes on from there. */
-export function scriptedModel({ provider, model, script = [] }: ModelTarget): Model {
-  let played = 0;
+export function scriptedModel({ provider, model, script }: ModelTarget): Model {
+  const { turns, played } = script!;
   return {
     // deno-lint-ignore require-await
     async reply({ messages }, { signal, report }) {
@@ -15,12 +15,13 @@ export function scriptedModel({ provider, model, script = [] }: ModelTarget): Mo
       const last = messages.findLast((message): message is AssistantMessage =>
         message.role === "assistant" && message.model === model && message.replay?.format === "scripted"
       );
-      played = Math.max(played, Number(last?.replay?.data ?? 0));
-      const turn = script[played];
+      const resumed = Number(last?.replay?.data ?? 0), known = Atomics.load(played, 0);
+      if (resumed > known) Atomics.compareExchange(played, 0, known, resumed);
+      const index = Atomics.add(played, 0, 1), turn = turns[index];
       if (!turn) {
         throw new ModelError(
           "request",
-          `The script ${model} has run out: all ${script.length} of its turns were played.`,
+          `The script ${model} has run out: all ${turns.length} of its turns were played.`,
         );
       }
       const text = turn.content ?? "";
@@ -30,7 +31,15 @@ export function scriptedModel({ provider, model, script = [] }: ModelTarget): Mo
         return { id, wireId: id, name, args: argsText(args ?? {}) };
       });
       const usage = { promptTokens: 0, completionTokens: 0, cachedTokens: 0, cacheWriteTokens: 0 };
-      return { role: "assistant", text, calls, usage, provider, model, replay: { format: "scripted", data: ++played } };
+      return {
+        role: "assistant",
+        text,
+        calls,
+        usage,
+        provider,
+        model,
+        replay: { format: "scripted", data: index + 1 },
+      };
     },
   };
 }

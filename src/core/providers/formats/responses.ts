@@ -3,7 +3,7 @@
 import type { OpenAI } from "openai";
 import type { Image } from "../../../protocol/transcript.ts";
 import { argsText, type Draft, type DraftCall } from "../draft.ts";
-import { type AssistantTurn, bearer, dataUrl, type Format, outputCap } from "../format.ts";
+import { type AssistantTurn, bearer, dataUrl, type Format, outputCap, type WireCall } from "../format.ts";
 
 type InputItem = OpenAI.Responses.ResponseInputItem;
 type OutputItem = OpenAI.Responses.ResponseOutputItem;
@@ -25,10 +25,12 @@ const withImages = (text: string, images: Image[]) =>
     ]
     : text;
 
+const callItem = (
+  { id, name, args }: WireCall,
+) => ({ type: "function_call", call_id: id, name, arguments: args } as const);
+
 function assistantItems({ text, calls, replay = [] }: AssistantTurn<Item[]>): InputItem[] {
-  const uses = calls.map((
-    { id, name, args },
-  ) => ({ type: "function_call", call_id: id, name, arguments: args } as const));
+  const uses = calls.map(callItem);
   const hasReasoning = replay.some(({ type }) => type === "reasoning");
   let at = 0;
   const items = replay.flatMap((item): InputItem[] => {
@@ -55,11 +57,11 @@ function reader(draft: Draft<Item[]>) {
   const items: Item[] = draft.replay = [];
   // Text and reasoning that were streamed since the last finished item. An item repeats them whole.
   const streamed = { text: 0, reasoning: 0 };
-  let openCall: DraftCall | undefined;
+  const unfinished = new Map<string | undefined, DraftCall>();
 
   function finishItem(item: OutputItem): void {
     if (item.type === "function_call") {
-      openCall = undefined;
+      unfinished.delete(item.id);
       draft.calls.push({ wireId: item.call_id, name: item.name, args: argsText(item.arguments) });
       items.push({ type: item.type, id: item.id });
     } else if (item.type === "message") {
@@ -80,7 +82,7 @@ function reader(draft: Draft<Item[]>) {
 
   function finish({ output = [], status, incomplete_details, usage }: OpenAI.Responses.Response): void {
     if (!items.length) output.forEach(finishItem);
-    if (openCall) draft.calls.push(openCall);
+    draft.calls.push(...unfinished.values());
     // Reasoning that led to nothing is refused.
     while (items.at(-1)?.type === "reasoning") items.pop();
     const isWhole = status !== "incomplete";
@@ -108,12 +110,14 @@ function reader(draft: Draft<Item[]>) {
         return draft.addReasoning(event.delta);
       case "response.output_item.added":
         if (event.item.type === "function_call") {
-          openCall = { wireId: event.item.call_id, name: event.item.name, args: "" };
+          unfinished.set(event.item.id, { wireId: event.item.call_id, name: event.item.name, args: "" });
         }
         return;
-      case "response.function_call_arguments.delta":
-        if (openCall) openCall.args += event.delta;
+      case "response.function_call_arguments.delta": {
+        const call = unfinished.get(event.item_id);
+        if (call) call.args += event.delta;
         return;
+      }
       case "response.output_item.done":
         return finishItem(event.item);
       case "response.completed":
