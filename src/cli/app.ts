@@ -10,12 +10,14 @@ import { bridgeCommand } from "./commands/bridge.ts";
 import { completeCommand, completionsCommand } from "./commands/completions.ts";
 import { configRoutes } from "./commands/config.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { evalCommand } from "./commands/eval.ts";
 import { installGithubCommand } from "./commands/install_github.ts";
 import { mcpRoutes } from "./commands/mcp.ts";
 import { modelsCommand } from "./commands/models.ts";
 import { pluginRoutes } from "./commands/plugin.ts";
 import { policyRoutes } from "./commands/policy.ts";
 import { providerRoutes } from "./commands/provider.ts";
+import { reviewCommand } from "./commands/review.ts";
 import { resumeCommand, runCommand } from "./commands/run.ts";
 import { sessionsRoutes } from "./commands/sessions.ts";
 import { tourCommand } from "./commands/tour.ts";
@@ -37,6 +39,8 @@ const routes = {
   trust: trustCommand,
   policy: policyRoutes,
   doctor: doctorCommand,
+  review: reviewCommand,
+  eval: evalCommand,
   acp: acpCommand,
   tour: tourCommand,
   "install-github": installGithubCommand,

@@ -5,7 +5,9 @@ import { checkName } from "../extensions/names.ts";
 import { lstatOrNull, realPath, subfolders } from "../platform/paths.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
 import { didYouMean } from "../text/nearest.ts";
-import { git } from "./git.ts";
+import { git, gitOrThrow } from "./git.ts";
+import { fallbackIdentity } from "./publish_commit.ts";
+import { writableRepository } from "./publish_guard.ts";
 import { gitRoot } from "./repository.ts";
 
 const EXCLUDE = "/.hubble/worktrees/";
@@ -18,12 +20,7 @@ export interface Worktree {
   workspace: string;
 }
 
-async function run(cwd: string, ...args: string[]): Promise<string> {
-  const { code, stdout, stderr } = await git(args, { cwd });
-  if (code !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim() || stdout.trim()}`, 1);
-  return stdout.trim();
-}
-
+const run = (cwd: string, ...args: string[]) => gitOrThrow(args, { cwd });
 const succeeds = async (cwd: string, ...args: string[]) => (await git(args, { cwd })).code === 0;
 
 function rootOf(project: string): string {
@@ -68,6 +65,7 @@ export async function openWorktree(project: string, name: string, from = project
     if (!await succeeds(from, "rev-parse", "--verify", "HEAD")) {
       throw new UserError("A worktree needs a commit to start from, and this repository has none.");
     }
+    await writableRepository(from);
     await exclude(project);
     const exists = await succeeds(from, "rev-parse", "--verify", `refs/heads/${branch}`);
     // `--force` takes over the record of a worktree whose folder was deleted by hand.
@@ -77,10 +75,11 @@ export async function openWorktree(project: string, name: string, from = project
 }
 
 async function exclude(project: string): Promise<void> {
-  const path = resolve(project, await run(project, "rev-parse", "--git-path", "info/exclude"));
+  const path = join(realPath(resolve(project, await run(project, "rev-parse", "--git-common-dir"))), "info", "exclude");
   try {
     const text = await Deno.readTextFile(path).catch(() => "");
     if (text.split(/\r?\n/).includes(EXCLUDE)) return;
+    if (realPath(path) !== path) throw new Error(`it leads through a link, so add the line ${EXCLUDE} yourself`);
     await Deno.mkdir(join(path, ".."), { recursive: true });
     await Deno.writeTextFile(path, `${text && !text.endsWith("\n") ? "\n" : ""}${EXCLUDE}\n`, { append: true });
   } catch (error) {
@@ -105,6 +104,7 @@ export async function removeWorktree(
   ) {
     throw new UserError(`The branch ${branch} has commits that are not merged. Merge it, or discard it with --force.`);
   }
+  await writableRepository(project);
   await run(project, "worktree", "remove", "--force", folder);
   if (options.deleteBranch) await run(project, "branch", "-D", branch);
 }
@@ -114,23 +114,21 @@ export function headOf(folder: string): Promise<string> {
 }
 
 /** Commits whatever is uncommitted, and resolves to a summary of all changes since `base`, which may be empty. */
-export async function commitWorktree({ folder }: Worktree, base: string, message: string): Promise<string> {
-  if (await isDirty(folder)) {
-    await run(folder, "add", "--all");
-    const named = await succeeds(folder, "var", "GIT_COMMITTER_IDENT");
-    const identity = named ? undefined : Object.fromEntries(
-      ["AUTHOR", "COMMITTER"].flatMap((
-        who,
-      ) => [[`GIT_${who}_NAME`, "Hubble"], [`GIT_${who}_EMAIL`, "hubble@localhost"]]),
-    );
-    const { code, stderr } = await git(["commit", "--quiet", "--file=-"], {
-      cwd: folder,
-      input: message,
-      env: identity,
-    });
-    if (code !== 0) {
-      throw new UserError(`The work in ${folder} could not be committed, and is kept there: ${stderr}`, 1);
+export async function commitWorktree({ folder, branch }: Worktree, base: string, message: string): Promise<string> {
+  try {
+    await writableRepository(folder);
+    if (await isDirty(folder)) {
+      await run(folder, "add", "--all");
+      await gitOrThrow(["commit", "--quiet", "--file=-"], {
+        cwd: folder,
+        input: message,
+        env: await fallbackIdentity(folder),
+      });
     }
+    // A command may have left the branch.
+    await run(folder, "update-ref", `refs/heads/${branch}`, "HEAD");
+    return await run(folder, "diff", "--stat", base, "HEAD");
+  } catch (error) {
+    throw new UserError(`The work in ${folder} could not be committed, and is kept there. ${messageOf(error)}`, 1);
   }
-  return await run(folder, "diff", "--stat", base, "HEAD");
 }

@@ -16,6 +16,7 @@ import {
   type ToolResult,
   type ValidCall,
 } from "../tools/tool.ts";
+import { withoutMarks } from "../web/untrusted.ts";
 import { type Asker, authorize, type Question } from "./permission.ts";
 
 /** The agent on whose behalf a call is made. */
@@ -69,7 +70,7 @@ export async function runCall(
   const sighting = result.sighting && isMasked ? { ...result.sighting, whole: false, lines: 0 } : result.sighting;
   const text = bound(result.text, caller) || "(no output)";
   if (sighting) caller.sightings.set(sighting.path, sighting);
-  caller.emit({ type: "tool_result", id, tool, isError, output: text, preview });
+  caller.emit({ type: "tool_result", id, tool, isError, output: withoutMarks(text), preview });
   return { role: "tool", callId: id, name, text, isError, images, sighting };
 }
 

@@ -43,7 +43,7 @@ export async function openToolbox(
   const mcp = Object.keys(servers).length ? startServers(servers, services) : null;
   const builtin = () => builtinTools(services.config, place.sandbox.shell, catalogue.skills);
   // The git tools are offered only where they are asked for by name.
-  const git = names ? extra.gitTools ?? [] : [];
+  const git = names ? extra.gitTools ?? (await import("../tools/git_tools.ts")).gitTools : [];
   return {
     mcp,
     builtin,

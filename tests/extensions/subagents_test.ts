@@ -69,6 +69,19 @@ test("neither the model nor an untrusted project can point a sub-agent at a scri
   assert.deepEqual((await s.play([task({ agent: "a" }), "From the server."])).results, ["From the server."]);
 });
 
+test(
+  "a link that an isolated sub-agent plants in .git does not lead Hubble's commit outside",
+  ["sandbox"],
+  async () => {
+    using s = scratch({ "../victim": "untouched" });
+    s.commitAll();
+    const plant = shell(`touch new; ln -s ${s.path("../victim")} "$(git rev-parse --git-dir)/COMMIT_EDITMSG"`);
+    const { results } = await s.play([task({ isolation: "worktree" }), plant, "Report."], ["--yolo"]);
+    assert.match(results[0], /kept there/);
+    assert.equal(s.read("../victim"), "untouched");
+  },
+);
+
 test("an isolated sub-agent edits unasked on its own branch, while its commands still ask", ["sandbox"], async () => {
   using s = scratch({ "kept.txt": "kept" });
   s.commitAll();
