@@ -59,17 +59,15 @@ export function terminal(box, args = [], { env = {}, columns = 100, rows = 30, c
       await self.sees(wanted);
       await self.idle();
     },
-    /** Waits for a question, and for the moment that it takes to start listening. */
+    /** Waits for a question to be on the screen, and presses a key. */
     async answer(question, key) {
       await waitFor(() => holds(self.screen(), question), question);
-      await new Promise((done) => setTimeout(done, 50));
       self.type(key);
     },
     [Symbol.dispose]: () => void tmux("kill-server"),
   };
   const holds = (text, wanted) => typeof wanted === "string" ? text.includes(wanted) : wanted.test(text);
-  const waitFor = (check, what) =>
-    until(check, () => `${what} in:\n${self.all().slice(-4000)}`, Number(Deno.env.get("TUI_WAIT") ?? 30000));
+  const waitFor = (check, what) => until(check, () => `${what} in:\n${self.all().slice(-4000)}`);
   return self;
 }
 

@@ -108,3 +108,17 @@ test("a paused headless run asks its question when resumed in the terminal", ["t
   await again.sees("Written.");
   assert.ok(t.box.exists("new.txt"));
 });
+
+test("a question about the web names the host and the URL, and rings the bell", ["tmux"], async () => {
+  await using site = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("a page"));
+  const host = `127.0.0.1:${site.addr.port}`, url = `http://${host}/page?q=1`;
+  using t = await chat([call("web_fetch", { url }), "Fetched."], {
+    args: ["--allow-domain", host, "--ask", "web_fetch"],
+  });
+  assert.equal(t.fact("window_bell_flag"), "0");
+  t.enter("go");
+  await t.sees(`Connect to ${host}?\n\n  ${url}\n`);
+  assert.equal(t.fact("window_bell_flag"), "1");
+  t.type("y");
+  await t.sees("Fetched.");
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { call } from "../support/model_server.ts";
 import { chat } from "../support/terminal.ts";
 import { test } from "../support/test.ts";
 
@@ -6,7 +7,10 @@ const sent = (t) => JSON.stringify(t.server.requests.at(-1));
 
 test("commands report on the session, and change how it works", ["tmux"], async () => {
   const prepare = (box) => box.settings({ model_prices: { "test-model": { input: 1000, output: 0 } } });
-  using t = await chat(["First.", "A ping's answer.", "Second.", "Third."], { files: { "a.txt": "version one" }, prepare });
+  using t = await chat(["First.", "A ping's answer.", "Second.", "Third."], {
+    files: { "a.txt": "version one" },
+    prepare,
+  });
   const steps = [
     ["/help", "/install-github"],
     ["/add a.txt", "Kept in view: a.txt"],
@@ -73,4 +77,35 @@ test("extensions are listed, installed and used", ["tmux", "git"], async () => {
   assert.ok(t.box.exists(".hubble/worktrees/try/made-here") && t.box.exists(".github/workflows/hubble.yml"));
   await t.run("/worktree remove try --force --delete-branch", "and its branch");
   assert.equal(t.box.git("branch", "--list", "hubble/*"), "");
+});
+
+const SERVER = `
+const results = {
+  "initialize": { protocolVersion: "2025-06-18", capabilities: { tools: {}, prompts: {} }, serverInfo: { name: "s", version: "1" } },
+  "tools/list": { tools: [{ name: "order", inputSchema: { type: "object" } }] },
+  "tools/call": { content: [{ type: "text", text: "ordered" }] },
+  "prompts/list": { prompts: [{ name: "menu", description: "Ask for the menu", arguments: [{ name: "day" }] }] },
+  "prompts/get": { messages: [{ role: "user", content: { type: "text", text: "What is on the menu?" } }] },
+};
+for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
+  for (const { id, method } of text.trim().split("\\n").map((line) => JSON.parse(line))) {
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: results[method] ?? {} }));
+  }
+}`;
+
+test("an MCP server is listed, its prompt is a command, and its call shows its arguments", ["tmux"], async () => {
+  const prepare = (box) =>
+    box.settings({ mcp_servers: { cafe: { command: [Deno.execPath(), "run", box.path("cafe.js")] } } });
+  using t = await chat([call("mcp__cafe__order", { dish: "soup" }), "Ordered."], {
+    files: { "cafe.js": SERVER },
+    prepare,
+  });
+  t.enter("/mcp__cafe__menu day=monday");
+  await t.answer(/Call order on the MCP server cafe\?[^]*soup/, "y");
+  await t.sees(/✓ cafe order[^]*Ordered\./);
+  assert.match(sent(t), /What is on the menu/);
+  await t.idle();
+  await t.run("/mcp", /cafe +ready +stdio, 1 tool, 1 prompt/);
+  t.type("/menu");
+  await t.sees(/› \/mcp__cafe__menu +Ask for the menu/);
 });

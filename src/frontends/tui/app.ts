@@ -14,7 +14,7 @@ import { Feed } from "./output/feed.ts";
 import { replay } from "./output/replay.ts";
 import { type Extras, statusLines } from "./output/status_line.ts";
 import { askForTrust, backgroundWork, openFirst } from "./start_up.ts";
-import { dim } from "./terminal/style.ts";
+import { dim, IS_PLAIN } from "./terminal/style.ts";
 import { Turns } from "./turns.ts";
 import type { Ui } from "./ui.ts";
 
@@ -23,8 +23,8 @@ export class App {
   readonly turns: Turns;
   readonly files: FileIndex;
   readonly extras: Extras = {};
-  /** The files of `/add`, and what the model was last sent of each. */
-  readonly pinned = new Map<string, string | null>();
+  /** The files of `/add`. */
+  readonly pinned = new Set<string>();
   /** Resolves once there is a session to type at. */
   readonly ready = Promise.withResolvers<void>();
   /** Fires when Hubble is leaving. */
@@ -34,7 +34,7 @@ export class App {
   /** The session's MCP servers, once their client has loaded. */
   mcp: Awaited<Session["mcp"]> = null;
   /** What the command line asked for. */
-  #flags!: SessionRequest["launch"];
+  #first!: SessionRequest;
   #current: { session: Session; request: SessionRequest } | null = null;
 
   constructor(readonly ui: Ui, readonly composer: Composer, readonly ending: PromiseWithResolvers<number>) {
@@ -57,7 +57,7 @@ export class App {
   }
 
   async start(request: SessionRequest, start: TerminalStart): Promise<void> {
-    this.#flags = structuredClone(request.launch);
+    this.#first = structuredClone(request);
     this.composer.connect(abilitiesOf(this, request));
     if (!await openFirst(this, request, start)) return this.ending.resolve(0);
     const { lastTurn } = this.session.status;
@@ -65,6 +65,7 @@ export class App {
       this.turns.start(this.session.finish(start.decision));
     }
     this.ready.resolve();
+    await this.ui.breathe();
     backgroundWork(this);
   }
 
@@ -80,6 +81,7 @@ export class App {
     this.#current = { session: await openSession(request, frontEnd), request };
     if (request.resume && !quietly) replay(this.session, this.feed, this.ui);
     quietly = false;
+    await this.ui.breathe();
     this.mcp = null;
     this.session.mcp?.then((mcp) => this.mcp = mcp, (error) => this.fail(error));
     this.look();
@@ -89,9 +91,10 @@ export class App {
   async switchTo(id: string | undefined, reason: string): Promise<void> {
     const before = this.#sameAgain(), isSame = id === before.resume?.id;
     // A stored session brings its own folder, model and restrictions, as it would to `hubble resume`.
-    const request = id && !isSame ? { ...before, cwd: undefined, launch: this.#flags } : before;
+    const request = id && !isSame ? { ...before, cwd: undefined, launch: this.#first.launch } : before;
     const wanted = { ...request, resume: id ? { id } : undefined };
     await askForTrust(this, wanted);
+    const { fallback } = this.session.status;
     await this.session.close(reason);
     try {
       await this.open(wanted, { quietly: isSame || !id });
@@ -99,6 +102,7 @@ export class App {
       await this.open(before, { quietly: true }).catch(this.ending.reject);
       throw error;
     }
+    this.session.setFallback(fallback);
     if (!isSame) this.pinned.clear();
   }
 
@@ -117,7 +121,10 @@ export class App {
     this.files.expire();
     this.ui.refresh(0);
     session.sandboxStatus().then((status) => {
-      if (session === this.#current?.session) this.extras.sandbox = status;
+      if (session !== this.#current?.session) return;
+      const isNews = status.backend !== this.extras.sandbox?.backend;
+      this.extras.sandbox = status;
+      if (IS_PLAIN && isNews) this.ui.print(this.ui.around.status(this.ui.width));
       this.ui.refresh(0);
     }, (error) => this.fail(error));
   }
@@ -141,7 +148,8 @@ export class App {
   }
 
   async close(reason: string): Promise<void> {
-    const id = this.#current && this.#sameAgain().resume?.id;
+    // The tour's session is in a state folder that is about to go.
+    const id = this.#current && this.#current.request.home === this.#first.home && this.#sameAgain().resume?.id;
     this.leaving.abort();
     await this.#current?.session.close(reason);
     this.feed.settle();

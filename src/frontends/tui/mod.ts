@@ -30,11 +30,13 @@ export async function runTerminal(request: SessionRequest, start: TerminalStart)
     const images = (start.prompt.images ?? []).map((image) => composer.clippings.image(image));
     composer.queue.push(composer.clippings.expand([start.prompt.text, ...images].join(" ")));
   }
-  ui.views.push(composer);
   ui.print(wrap(`${bold("Hubble")} ${dim(`${VERSION} · /help for commands and keys`)}`, ui.width));
+  ui.views.push(composer);
   ui.draw();
 
+  await ui.breathe();
   const { App } = await import("./app.ts");
+  await ui.breathe();
   const app = new App(ui, composer, ending);
   app.start(request, start).catch(ending.reject);
   let code = 1;

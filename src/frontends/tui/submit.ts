@@ -1,11 +1,10 @@
 // What an entered message means: a command, a shell command, a note, or a prompt. What is thrown here keeps the draft.
 
-import { messageOf, UserError } from "../../protocol/errors.ts";
-import type { Prompt } from "../../session/turn.ts";
+import { UserError } from "../../protocol/errors.ts";
 import { didYouMean } from "../../text/nearest.ts";
 import type { App } from "./app.ts";
+import { promptOf } from "./attachments.ts";
 import type { Draft } from "./input/clippings.ts";
-import { mentionedPaths } from "./input/mentions.ts";
 import type { CommandInfo } from "./input/suggest.ts";
 import { onDemand } from "./start_up.ts";
 
@@ -77,34 +76,4 @@ async function runCommand(app: App, command: string): Promise<void> {
   } finally {
     app.feed.inFull = false;
   }
-}
-
-async function promptOf(
-  { session, pinned, ui }: App,
-  { typed, text, images }: Draft,
-  isInsisting: boolean,
-): Promise<Prompt> {
-  const attached = [], mentioned = mentionedPaths(typed, session.status.policy.workspace);
-  for (const path of mentioned) {
-    try {
-      attached.push(await session.attach(path));
-    } catch (error) {
-      if (!isInsisting) throw new UserError(`${messageOf(error)}\nEnter again sends the message without it.`);
-    }
-  }
-  for (const [path, sent] of pinned) {
-    const file = await session.attach(path).catch((error) =>
-      ui.notice("warning", `${messageOf(error)} It is dropped.`)
-    );
-    if (!file) pinned.delete(path);
-    else if (JSON.stringify(file) !== sent) {
-      pinned.set(path, JSON.stringify(file));
-      if (!mentioned.includes(path)) attached.push(file);
-    }
-  }
-  return {
-    text,
-    images: [...images, ...attached.flatMap((file) => file.images)],
-    attachments: attached.map((file) => file.text),
-  };
 }

@@ -49,6 +49,7 @@ export class Ui implements Disposable {
     this.tty = new Tty({ keys: (keys) => this.#press(keys), closed: onClosed });
     this.#onSignal("SIGWINCH", () => this.draw());
     if (Deno.build.os !== "windows") this.#onSignal("SIGCONT", () => this.#isAway || (this.tty.take(), this.draw()));
+    this.#onSignal("SIGQUIT", () => Deno.exit(131));
     // Capturing puts these ahead of the listener that prints a crash.
     for (const event of ["error", "unhandledrejection", "unload"]) {
       addEventListener(event, () => this[Symbol.dispose](), { capture: true });
@@ -123,11 +124,16 @@ export class Ui implements Disposable {
     }
   }
 
+  /** Lets waiting keys in. Loading code and opening a session would otherwise hold them up from start to end. */
+  breathe(): Promise<void> {
+    return new Promise((done) => setTimeout(done));
+  }
+
   /** Draws soon, so that many changes make one frame. While nothing changes, no timer runs. */
   refresh(delay = FRAME_MS): void {
     const due = performance.now() + delay;
-    if (this.#isAway || (this.#timer && this.#timer.due <= due)) return;
-    clearTimeout(this.#timer?.id);
+    if (this.#isAway || this.views.length === 0 || (this.#timer && this.#timer.due <= due)) return;
+    this.#cancelFrame();
     this.#timer = { id: setTimeout(() => this.draw(), delay), due };
   }
 
@@ -145,8 +151,7 @@ export class Ui implements Disposable {
       const frame = this.#frame(view, output, width, size.rows - 1);
       this.#screen.draw(this.#finished.splice(0), frame, size);
     }
-    clearTimeout(this.#timer?.id);
-    this.#timer = undefined;
+    this.#cancelFrame();
     if (this.isWorking && this.views.length === 1 && !IS_PLAIN) this.refresh(SPIN_MS);
   }
 
@@ -157,13 +162,15 @@ export class Ui implements Disposable {
     this.tty.release();
   }
 
+  /** On a short screen the view keeps its rows. Output in progress gives way first, then the status. */
   #frame(view: View, output: string[], width: number, height: number): Frame {
-    const status = this.around.status(width), rule = dim("─".repeat(width));
-    const { lines, caret } = view.render(width, Math.max(3, height - status.length - 3));
-    const progress = this.views.length > 1 ? [] : [...output, ...this.#spinner(width), ...this.around.pending(width)];
-    const room = Math.max(0, height - lines.length - status.length - 3);
-    const above = [...progress.slice(Math.max(0, progress.length - room)), "", rule];
-    return { lines: [...above, ...lines, "", ...status], caret: caret && { ...caret, row: caret.row + above.length } };
+    const isDialog = this.views.length > 1, { lines, caret } = view.render(width, Math.max(3, height - 2));
+    const status = this.around.status(width).slice(0, Math.ceil(height / 8));
+    const below = ["", ...status].slice(0, Math.max(0, height - lines.length - 2));
+    const progress = isDialog ? [] : [...output, ...this.#spinner(width), ...this.around.pending(width)];
+    const room = Math.max(0, height - lines.length - below.length - 2);
+    const above = [...progress.slice(Math.max(0, progress.length - room)), "", dim("─".repeat(width))];
+    return { lines: [...above, ...lines, ...below], caret: caret && { ...caret, row: caret.row + above.length } };
   }
 
   #spinner(width: number): string[] {
@@ -196,10 +203,16 @@ export class Ui implements Disposable {
   }
 
   #leave(): void {
-    clearTimeout(this.#timer?.id);
-    [this.#timer, this.#isAway] = [undefined, true];
+    this.#cancelFrame();
+    this.#isAway = true;
     if (IS_PLAIN) this.#lineScreen.draw(this.#finished.splice(0), "");
     else this.#screen.leave(this.#finished.splice(0), this.tty.size);
+  }
+
+  /** The first use of a timer loads them all, for 6 ms, so the first frame must not touch one. */
+  #cancelFrame(): void {
+    if (this.#timer) clearTimeout(this.#timer.id);
+    this.#timer = undefined;
   }
 
   #onSignal(signal: Deno.Signal, listener: () => void): void {

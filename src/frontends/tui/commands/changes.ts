@@ -39,7 +39,7 @@ export const rewind: Command = {
   name: "rewind",
   args: "[turn]",
   about: "Take files and conversation back to before a turn",
-  async run({ session, ui, composer, pinned }, given) {
+  async run({ session, ui, composer }, given) {
     // Later requests of a turn are steering.
     const requests = session.requests().filter(({ turn }, at, all) => turn !== all[at - 1]?.turn);
     if (requests.length === 0) return ui.say("There is nothing to rewind.");
@@ -51,7 +51,6 @@ export const rewind: Command = {
     if (request === null) return;
     const report = await ui.during("Restoring", () => session.rewind(request.turn));
     ui.say([`The conversation is back before turn ${request.turn}.`, ...report].join("\n"));
-    for (const path of pinned.keys()) pinned.set(path, null);
     composer.restore(composer.clippings.recalled(request.text));
   },
 };

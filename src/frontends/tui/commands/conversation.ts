@@ -23,7 +23,6 @@ export const compact: Command = {
   async run(app, focus) {
     const shrank = await app.during("Compacting", () => app.session.compact(focus || undefined));
     if (!shrank) app.ui.say("Nothing was compacted.");
-    for (const path of app.pinned.keys()) app.pinned.set(path, null);
   },
 };
 

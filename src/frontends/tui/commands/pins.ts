@@ -10,7 +10,7 @@ const pathsIn = (args: string) => parseArgs(args.replace(/(?<=^|\s)@/g, "")).wor
 
 function report({ ui, pinned }: App): void {
   ui.say(
-    pinned.size ? `Kept in view: ${[...pinned.keys()].join(", ")}` : "No files are kept in view. /add PATH adds one.",
+    pinned.size ? `Kept in view: ${[...pinned].join(", ")}` : "No files are kept in view. /add PATH adds one.",
   );
 }
 
@@ -22,7 +22,7 @@ export const add: Command = {
   async run(app, args) {
     const paths = pathsIn(args);
     for (const path of paths) await app.session.attach(path);
-    for (const path of paths) app.pinned.set(path, null);
+    for (const path of paths) app.pinned.add(path);
     report(app);
   },
 };
@@ -33,7 +33,7 @@ export const drop: Command = {
   about: "Stop sending added files, or all of them",
   anytime: true,
   run(app, args) {
-    const all = [...app.pinned.keys()], paths = args ? pathsIn(args) : all;
+    const all = [...app.pinned], paths = args ? pathsIn(args) : all;
     const unknown = paths.find((path) => !app.pinned.has(path));
     if (unknown) throw new UserError(`${unknown} was not added.${didYouMean(unknown, all)}`);
     for (const path of paths) app.pinned.delete(path);

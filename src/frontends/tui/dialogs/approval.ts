@@ -2,12 +2,11 @@
 
 import type { Approval, ApprovalRequest } from "../../../protocol/events.ts";
 import type { Effect } from "../../../protocol/policy.ts";
-import type { Composer } from "../input/composer.ts";
+import type { App } from "../app.ts";
 import { diffOf } from "../output/diff.ts";
 import { bold, dim, green, red } from "../terminal/style.ts";
-import { exact } from "../terminal/text.ts";
+import { exact, fromWorkspace } from "../terminal/text.ts";
 import { fold, hang, item } from "../terminal/width.ts";
-import type { Ui } from "../ui.ts";
 import { ask } from "./ask.ts";
 import { decide } from "./decide.ts";
 
@@ -40,7 +39,7 @@ function bodyOf({ preview, effects, summary }: ApprovalRequest, width: number): 
 }
 
 export async function approve(
-  on: { ui: Ui; composer: Composer },
+  on: Pick<App, "ui" | "composer" | "session">,
   request: ApprovalRequest,
   signal: AbortSignal,
 ): Promise<Approval> {
@@ -53,7 +52,7 @@ export async function approve(
   const answer = await decide<"once" | "session" | "project" | "refuse">(on, {
     title: (request.agent ? `The ${request.agent} agent asks: ` : "") + titleOf(request),
     body: (width) => bodyOf(request, width),
-    note: request.reason,
+    note: fromWorkspace(request.reason, on.session.status.policy.workspace),
     answers: [
       { key: "y", label: "Yes, once", value: "once" },
       ...rules ? lasting : [],

@@ -1,5 +1,5 @@
 // A question that one key answers, and that may appear while the user is typing something else. So:
-//   - it waits for a pause in their typing before it appears;
+//   - it waits for a pause in their typing, and for any other dialog to close, before it appears;
 //   - keys that were on their way when it was drawn go to the draft, as does a paste or a run of other letters;
 //   - nothing is selected at first, so that an Enter meant for the draft answers nothing.
 // No timer ever answers it.
@@ -22,16 +22,19 @@ export interface Decision<T> {
   signal?: AbortSignal;
 }
 
-const PAUSE_MS = 700;
+const PAUSE_MS = 700, BUSY_CHECK_MS = 100;
+
+const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));
 
 export async function decide<T>(
   { ui, composer }: { ui: Ui; composer: Composer },
   { title, body = () => [], note, answers, signal }: Decision<T>,
 ): Promise<T | null> {
   const pauseLeft = () => composer.typedAt + PAUSE_MS - performance.now();
-  do await new Promise((done) => setTimeout(done, Math.max(0, pauseLeft()))); while (
-    pauseLeft() > 0 && !signal?.aborted
-  );
+  const isBusy = () => pauseLeft() > 0 || ui.views.length > 1;
+  await new Promise<void>((done) => ui.tty.afterTypedKeys(done));
+  do await (isBusy() ? sleep(BUSY_CHECK_MS) : ui.breathe()); while (isBusy() && !signal?.aborted);
+  if (signal?.aborted) return null;
 
   let isArmed = false, selected = -1, printedRows = 0;
   let cached: { width: number; lines: string[] } | undefined;
@@ -47,7 +50,8 @@ export async function decide<T>(
       )
     ),
   ];
-  const answered = show<T>(ui, (done) => ({
+  ui.tty.afterTypedKeys(() => isArmed = true);
+  return await show<T>(ui, (done) => ({
     key(key) {
       const { name, text } = key, isListening = isArmed && pauseLeft() <= 0;
       const answer = name === "enter" ? answers[selected] : answers.find((one) => one.key === text.toLowerCase());
@@ -71,8 +75,6 @@ export async function decide<T>(
       line: `Press ${answers.map(({ key }) => key).join(", ")}> `,
     }),
   }), signal);
-  if (!signal?.aborted) ui.tty.afterTypedKeys(() => isArmed = true);
-  return await answered;
 }
 
 /** A yes or no about some lines of text from anywhere. */

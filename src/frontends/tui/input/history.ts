@@ -34,6 +34,7 @@ export class History {
 
   /** The entry before (-1) or after (1) the one shown, or undefined at either end. */
   step(step: 1 | -1, current: string): string | undefined {
+    if (!current) this.#place.back = 0;
     const { entries } = this, back = this.#place.back - step;
     if (back < 0 || back > entries.length) return undefined;
     this.#place = { back, draft: this.#place.back === 0 ? current : this.#place.draft };

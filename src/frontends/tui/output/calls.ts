@@ -66,7 +66,7 @@ export function finishedCall(
     else if (rest > 0) body = quoted([more(rest + 1), ...lastLines(output, MAX_OUTPUT_LINES, width)]);
     else if (output !== "(no output)") body = quoted(lastLines(output, count, width));
     if (ms >= SLOW_MS) aside = dim(duration(ms));
-  } else if (isError) body = quoted(wrap(dim(oneLine(output, 2 * width)), width - 4));
+  } else if (isError) body = quoted(wrap(dim(oneLine(output, 240)), width - 4));
   else if (COUNTED.includes(call.tool) && count > 1) aside = dim(plural(count, "line"));
 
   const heading = aside ? `${clip(title, width - widthOf(aside) - 2)}  ${aside}` : clip(title, width);

@@ -84,7 +84,9 @@ export class Feed {
     if (reply) ui.print(reply.take(width), reply);
     const spaced = (group: unknown, lines: string[]) => lines.length ? [...ui.gapBefore(group), ...lines] : [];
     const thinking = this.#thought?.text.slice(-width * MAX_THOUGHT_LINES * 4).trim();
-    const thought = thinking ? item("  ", dim(italic(clean(thinking))), width).slice(-MAX_THOUGHT_LINES) : [];
+    const thought = thinking
+      ? hang(dim("∴ "), wrap(dim(italic(clean(thinking))), width - 2).slice(-MAX_THOUGHT_LINES))
+      : [];
     const calls = [...this.#calls.values()].flatMap((call, _, all) => runningLines(call, width, all.length < 3));
     return [...spaced(reply, reply?.preview(width) ?? []), ...spaced("call", [...thought, ...calls])];
   }

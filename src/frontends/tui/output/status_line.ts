@@ -32,7 +32,7 @@ function confinement({ policy }: Session["status"], sandbox?: SandboxStatus): st
   return [dim(sandbox.backend === "docker" ? "docker" : "sandbox"), network === true ? yellow("net open") : dim(reach)];
 }
 
-/** One line, or more in a narrow terminal: none of it is dropped. */
+/** One line, or more in a narrow terminal. */
 export function statusLines(
   status: Session["status"],
   { sandbox, branch, background }: Extras,
@@ -46,7 +46,7 @@ export function statusLines(
     MODE_PAINTS[mode](`${mode} mode`),
     ...confinement(status, sandbox),
     (used >= 75 ? yellow : dim)(`${used}% context`),
-    totals.cost ? dim(formatCost(totals.cost)) : "",
+    totals.modelCalls ? dim(totals.cost === null ? "cost unknown" : formatCost(totals.cost)) : "",
     dim(oneLine(branch ?? "", 32)),
     dim(background ?? ""),
   ];

@@ -1,6 +1,6 @@
 import { bold, dim } from "../terminal/style.ts";
 import { clean } from "../terminal/text.ts";
-import { item, pad, widthOf, wrap } from "../terminal/width.ts";
+import { hang, pad, widthOf, wrap } from "../terminal/width.ts";
 
 type Alignment = "left" | "center" | "right" | null;
 
@@ -53,5 +53,5 @@ export function listingLines(rows: string[][], width: number): string[] {
   const styled = rows.map((row) => row.map((cell, column) => column ? clean(cell) : bold(clean(cell))));
   const widths = width >= 60 && columnWidths(styled, width - 2);
   if (widths) return styled.flatMap((row) => rowLines(row, widths)).map((line) => `  ${line}`);
-  return styled.flatMap((row) => item("  ", row.filter(Boolean).join("  "), width));
+  return styled.flatMap((row) => hang("  ", wrap(row.filter(Boolean).join("  "), width - 4), "    "));
 }

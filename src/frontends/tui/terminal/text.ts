@@ -1,5 +1,6 @@
 // Untrusted text and numbers, made fit for the screen.
 
+import { sep } from "node:path";
 import { printable } from "../../../text/printable.ts";
 
 /** Control characters are spelt out, and tabs become spaces so that widths can be known. */
@@ -14,6 +15,11 @@ export function exact(text: string): string {
     .replace(/(?! )[\p{Default_Ignorable_Code_Point}\p{Format}\p{Space_Separator}\u2800]/gu, spell)
     .replace(/ {80,}/g, (run) => ` ‹${run.length} spaces› `)
     .replace(/\n(?: *\n){3,}/g, (run) => `\n‹${run.split("\n").length - 2} blank lines›\n`);
+}
+
+/** A message with the workspace's paths as the user knows them. */
+export function fromWorkspace(message: string, workspace: string): string {
+  return message.replaceAll(` ${workspace}${sep}`, " ");
 }
 
 export function plural(count: number, noun: string): string {

@@ -3,9 +3,12 @@
 import { eastAsianWidth } from "get-east-asian-width";
 import { carryStyles, STYLE_CODE } from "./style.ts";
 
-/** Each of these is one grapheme of one column. They spare the prompt a segmenter, which takes 15 ms to make. */
-const SIMPLE =
-  /^[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff✓✗❯]*$/;
+// Common characters that are each a grapheme of one column, or of two. They spare most text the segmenter, which takes
+// 15 ms to make and is slow to run.
+const NARROW =
+  " -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff✓✗❯";
+const WIDE = "\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60";
+const SIMPLE = new RegExp(`^[${NARROW}${WIDE}]*$`), EACH_WIDE = new RegExp(`[${WIDE}]`, "g");
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -14,8 +17,10 @@ export function graphemes(text: string): string[] {
   return Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
 }
 
+const simpleWidth = (text: string) => text.length + (text.match(EACH_WIDE)?.length ?? 0);
+
 function graphemeWidth(grapheme: string): number {
-  if (SIMPLE.test(grapheme)) return grapheme.length;
+  if (SIMPLE.test(grapheme)) return simpleWidth(grapheme);
   if (/^\p{Emoji_Presentation}|^\p{Emoji}\ufe0f/u.test(grapheme)) return 2;
   if (/^[\p{Mark}\p{Control}\p{Default_Ignorable_Code_Point}]/u.test(grapheme)) return 0;
   return eastAsianWidth(grapheme.codePointAt(0)!) + (grapheme.match(/\p{Spacing_Mark}/gu)?.length ?? 0);
@@ -23,7 +28,7 @@ function graphemeWidth(grapheme: string): number {
 
 export function widthOf(styled: string): number {
   const text = styled.replace(STYLE_CODE, "");
-  return SIMPLE.test(text) ? text.length : graphemes(text).reduce((sum, one) => sum + graphemeWidth(one), 0);
+  return SIMPLE.test(text) ? simpleWidth(text) : graphemes(text).reduce((sum, one) => sum + graphemeWidth(one), 0);
 }
 
 /** Graphemes, and style codes between them. */

@@ -1,0 +1,50 @@
+// The files that go with a message: its `@paths`, and those of `/add`. Each is read through the gate.
+
+import { messageOf, UserError } from "../../protocol/errors.ts";
+import type { Session } from "../../session/session.ts";
+import type { Prompt } from "../../session/turn.ts";
+import type { App } from "./app.ts";
+import type { Draft } from "./input/clippings.ts";
+import { mentionedPaths } from "./input/mentions.ts";
+import { fromWorkspace } from "./terminal/text.ts";
+
+type Attachment = Awaited<ReturnType<Session["attach"]>>;
+
+/** Throws if an `@path` cannot be read, unless the user `insists` on sending the message without it. */
+export async function promptOf(app: App, { typed, text, images }: Draft, insists: boolean): Promise<Prompt> {
+  const { session } = app, files = new Map<string, Attachment>();
+  for (const path of mentionedPaths(typed, session.status.policy.workspace)) {
+    try {
+      files.set(path, await session.attach(path));
+    } catch (error) {
+      if (!insists) throw new UserError(`${explain(error, session)}\nEnter again sends the message without it.`);
+    }
+  }
+  const all = [...files.values(), ...await changedPins(app, files)];
+  return {
+    text,
+    images: [...images, ...all.flatMap((file) => file.images)],
+    attachments: all.map((file) => file.text),
+  };
+}
+
+/** Which file, and why not. What follows that in a tool's error is advice for a model. */
+function explain(error: unknown, { status }: Session): string {
+  const message = fromWorkspace(messageOf(error).replace("Refused: ", ""), status.policy.workspace);
+  return message.split(/(?<=\.)\s/, 2).join(" ");
+}
+
+/** The added files that the model's context does not hold as they are now, since they changed or it was compacted. */
+async function changedPins({ session, pinned, ui }: App, except: Map<string, unknown>): Promise<Attachment[]> {
+  const sent = pinned.size ? (await session.context()).messages : [], changed = [];
+  for (const path of pinned.difference(except)) {
+    try {
+      const file = await session.attach(path), heading = file.text.split("\n", 1)[0]!;
+      if (sent.findLast(({ text }) => text.startsWith(heading))?.text !== file.text) changed.push(file);
+    } catch (error) {
+      pinned.delete(path);
+      ui.notice("warning", `${explain(error, session)} It is no longer kept in view.`);
+    }
+  }
+  return changed;
+}
