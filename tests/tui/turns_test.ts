@@ -19,7 +19,7 @@ test("Esc stops a turn, keeps the conversation, and gives back what was waiting"
   assert.match(said(t.server.requests.at(-1)).join("|"), /first question.*waiting words/s);
 });
 
-test("what is typed during a turn steers its next step", ["tmux"], async () => {
+test("what is typed during a turn steers its next step, and a command waits for its end", ["tmux"], async () => {
   const reply = slowReply();
   using t = await chat([reply.turn, "Steered."]);
   t.enter("look round");
@@ -27,9 +27,9 @@ test("what is typed during a turn steers its next step", ["tmux"], async () => {
   t.enter("only the docs");
   await t.sees("↳ only the docs");
   t.enter("/undo");
-  await t.sees(/❯ \/undo\s+Hubble is working/);
+  await t.sees("↳ /undo");
   reply.end("list_dir", {});
-  await t.sees(/❯ only the docs\s+Steered\./);
+  await t.sees(/❯ only the docs\s+Steered\.\s+❯ \/undo\s+There is nothing to undo/);
   assert.equal(t.server.requests.length, 2);
   assert.equal(said(t.server.requests[1]).at(-1), "only the docs");
 });

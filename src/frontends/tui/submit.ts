@@ -53,9 +53,10 @@ export function submitter(app: App): (draft: Draft) => Promise<void> {
   };
 }
 
-async function perform(app: App, { typed }: Draft, anytime: boolean | undefined, run: () => unknown): Promise<void> {
-  if (app.turns.running && !anytime) throw new UserError("Hubble is working. Wait for it, or stop it with Esc.");
-  app.feed.echo(withoutKey(typed));
+async function perform(app: App, draft: Draft, anytime: boolean | undefined, run: () => unknown): Promise<void> {
+  if (!anytime) await app.turns.hold(draft);
+  if (app.leaving.signal.aborted) return;
+  app.feed.echo(withoutKey(draft.typed));
   try {
     await run();
   } catch (error) {

@@ -5,6 +5,7 @@ import { oneLine } from "../../text/printable.ts";
 import type { App } from "./app.ts";
 import { decide } from "./dialogs/decide.ts";
 import type { Draft } from "./input/clippings.ts";
+import { withoutKey } from "./submit.ts";
 import { dim } from "./terminal/style.ts";
 import { duration, plural } from "./terminal/text.ts";
 import { clip, item } from "./terminal/width.ts";
@@ -17,6 +18,9 @@ export class Turns {
   running: Promise<void> | null = null;
   /** What the user has typed that no step has picked up yet, oldest first. */
   readonly #steering: Draft[] = [];
+
+  /** A command that waits for the turn to end. */
+  #held: Draft[] = [];
 
   constructor(private readonly app: App) {}
 
@@ -43,14 +47,22 @@ export class Turns {
     });
   }
 
+  /** Resolves once no turn runs. Until then the message is shown as waiting. */
+  async hold(draft: Draft): Promise<void> {
+    this.#held = [draft];
+    while (this.running) await this.running;
+    this.#held = [];
+  }
+
   pickedUp(): void {
     const draft = this.#steering.shift();
     if (draft) this.app.feed.echo(draft.typed);
   }
 
   waitingLines(width: number): string[] {
-    const { composer, isOpen } = this.app, waiting = [...this.#steering, ...composer.queue.slice(isOpen ? 1 : 0)];
-    return waiting.map(({ typed }) => clip(dim(`  ↳ ${oneLine(typed, 200)}`), width));
+    const { composer, isOpen } = this.app,
+      waiting = [...this.#steering, ...this.#held, ...composer.queue.slice(isOpen ? 1 : 0)];
+    return waiting.map(({ typed }) => clip(dim(`  ↳ ${oneLine(withoutKey(typed), 200)}`), width));
   }
 
   #ended(result: TurnResult): void {
