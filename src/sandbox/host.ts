@@ -1,7 +1,7 @@
 // Commands as processes of the host. By itself this contains nothing: it only scrubs their environment and ends them.
 
 import { commandEnvironment, type Environment } from "./environment.ts";
-import { END_TREE, Janitor, newTag, SYSTEM_PATH, TAG } from "./process_tree.ts";
+import { END_TREE, Janitor, newTag, systemShell, TAG } from "./process_tree.ts";
 import type { Backend, CommandRequest, OpenBackend } from "./sandbox.ts";
 import { spawn } from "./spawn.ts";
 
@@ -42,10 +42,7 @@ export function posixProcesses(cwd: string, launch: Launch): Backend & { isBusy(
       janitor.tell([...groups].join(" "));
       return Promise.resolve({
         exited: code.then((code) => ({ code, blocked: [] })).finally(report),
-        async kill() {
-          const args = ["-c", `${END_TREE}end_tree ${tag} ${groups.has(pid) ? pid : ""}`];
-          await new Deno.Command("/bin/sh", { args, env: { PATH: SYSTEM_PATH } }).output();
-        },
+        kill: async () => void await systemShell(`${END_TREE}end_tree ${tag} ${groups.has(pid) ? pid : ""}`),
       });
     },
     async [Symbol.asyncDispose]() {

@@ -1,15 +1,20 @@
 // Chooses a back end at first use and routes each command to it, or to the host.
 
 import { messageOf } from "../protocol/errors.ts";
-import type { SandboxKind } from "../protocol/policy.ts";
+import type { Policy, SandboxKind } from "../protocol/policy.ts";
 import type { Backend, OpenBackend, Sandbox, SandboxOptions, SandboxStatus } from "./sandbox.ts";
 import { chooseShell, CONTAINER_SHELL } from "./shells.ts";
 
-const BACKENDS: Record<SandboxStatus["backend"], () => Promise<{ open: OpenBackend }>> = {
+interface BackendModule {
+  open: OpenBackend;
+  /** Throws, naming the remedy, if this machine cannot run the back end in any folder. */
+  probe(policy: Policy): Promise<void>;
+}
+
+const BACKENDS: Record<Exclude<SandboxStatus["backend"], "none">, () => Promise<BackendModule>> = {
   bubblewrap: () => import("./bubblewrap/mod.ts"),
   seatbelt: () => import("./seatbelt/mod.ts"),
   docker: () => import("./docker/mod.ts"),
-  none: () => import("./host.ts"),
 };
 
 const NATIVE: Partial<Record<typeof Deno.build.os, SandboxStatus["backend"]>> = {
@@ -40,16 +45,28 @@ export function createSandbox(given: SandboxOptions): Sandbox {
   const { kind, strict } = given.policy.sandbox;
   const hostShell = chooseShell(given.shell), waiting = stopwatch();
   const options: SandboxOptions = { ...given, checkConnection: (...to) => waiting.time(given.checkConnection(...to)) };
-  const open = async (name: SandboxStatus["backend"]) => (await BACKENDS[name]()).open(options, hostShell);
-  let chosen: Promise<{ status: SandboxStatus; backend?: Backend }> | undefined;
-  let host: Promise<Backend> | undefined, disposed = false;
+  let status: Promise<SandboxStatus> | undefined, module: BackendModule | undefined;
+  let inside: Promise<Backend> | undefined, host: Promise<Backend> | undefined, disposed = false;
 
-  async function choose() {
-    const status = wanted(kind);
+  /** A failure is not kept: the user may have put the workspace right by the next command. */
+  const open = ({ open }: BackendModule) =>
+    inside ??= Promise.resolve(open(options, hostShell)).catch((error) => {
+      inside = undefined;
+      throw new Error(`The sandbox cannot start in this workspace: ${messageOf(error)}`);
+    });
+  const opened = () => inside?.catch(() => undefined);
+
+  /** Only the machine can leave commands without a sandbox. What is in a workspace can only make them fail. */
+  async function choose(): Promise<SandboxStatus> {
+    const choice = wanted(kind);
+    if (choice.backend === "none") return choice;
+    const candidate = await BACKENDS[choice.backend]();
     try {
-      return { status, backend: status.backend === "none" ? undefined : await open(status.backend) };
+      await open(candidate).catch(() => candidate.probe(options.policy));
+      module = candidate;
+      return choice;
     } catch (error) {
-      return { status: { backend: "none" as const, problem: messageOf(error) } };
+      return { backend: "none", problem: messageOf(error) };
     }
   }
 
@@ -57,26 +74,27 @@ export function createSandbox(given: SandboxOptions): Sandbox {
     shell: kind === "docker" ? CONTAINER_SHELL : hostShell,
     jobs: [],
     waitedMs: waiting.ms,
-    status: async () => (await (chosen ??= choose())).status,
-    refresh: () => void chosen?.then(({ backend }) => backend?.refresh?.()),
-    beforeWrite: async (path) => await (await chosen)?.backend?.beforeWrite?.(path),
-    expose: async (port) => await (await chosen)?.backend?.expose?.(port) ?? port,
+    status: () => status ??= choose(),
+    refresh: () => void opened()?.then((backend) => backend?.refresh?.()),
+    beforeWrite: async (path) => await (await opened())?.beforeWrite?.(path),
+    expose: async (port) => await (await opened())?.expose?.(port) ?? port,
     async start(request) {
-      if (disposed) throw new Error("The sandbox has closed. Run the command again.");
       if (request.command.includes("\0")) throw new Error("A command cannot hold a NUL character. Take it out.");
-      const { status, backend } = await (chosen ??= choose());
-      if (backend && request.access !== "host") return backend.start(request);
+      const { problem = "" } = disposed ? {} : await (status ??= choose());
+      if (disposed) throw new Error("The sandbox has closed. Run the command again.");
+      if (module && request.access !== "host") return (await open(module)).start(request);
       // What was allowed on the promise of a sandbox never runs without one.
       if (strict || request.access === "read-only") {
-        throw new Error(`This command may run only in a sandbox. ${status.problem ?? ""}`.trim());
+        throw new Error(`This may run only in a sandbox. ${problem}`.trim());
       }
-      await backend?.beforeWrite?.();
-      return (await (host ??= open("none"))).start(request);
+      await (await opened())?.beforeWrite?.();
+      return (await (host ??= import("./host.ts").then(({ open }) => open(options, hostShell)))).start(request);
     },
     async [Symbol.asyncDispose]() {
       if (disposed) return;
       disposed = true;
-      await Promise.all([(await chosen)?.backend, await host].map((backend) => backend?.[Symbol.asyncDispose]()));
+      await status;
+      await Promise.all([await opened(), await host].map((backend) => backend?.[Symbol.asyncDispose]()));
     },
   };
 }

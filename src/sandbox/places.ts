@@ -32,9 +32,18 @@ export function outermost(paths: Iterable<string>): string[] {
   return [...all].filter((path) => !parents(path).some((parent) => all.has(parent)));
 }
 
+/** A path with its links resolved, or as it is if they form a loop, which a command can arrange. */
+export function resolved(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}
+
 /** The text of a small regular file, or "". A command may have put anything in its place. */
 export function smallText(path: string): string {
-  const info = lstatOrNull(realPath(path));
+  const info = lstatOrNull(resolved(path));
   try {
     return info?.isFile && info.size < 1 << 20 ? Deno.readTextFileSync(path) : "";
   } catch {
@@ -45,14 +54,14 @@ export function smallText(path: string): string {
 /** Whether git's own records in `directory` say that it belongs to the checkout at `root`. */
 function belongsTo(directory: string, root: string): boolean {
   const worktree = smallText(join(directory, "gitdir")).trim();
-  if (worktree) return realPath(resolve(directory, worktree)) === join(root, ".git");
+  if (worktree) return resolved(resolve(directory, worktree)) === join(root, ".git");
   const submodule = smallText(join(directory, "config")).match(/^\s*worktree = (.+)$/m)?.[1];
-  return submodule !== undefined && realPath(resolve(directory, submodule)) === root;
+  return submodule !== undefined && resolved(resolve(directory, submodule)) === root;
 }
 
 /** Where `git commit` writes for the checkout at `root`. A `.git` file's word alone could name anyone's repository. */
 function commitFolder(root: string): string[] {
-  const named = gitDirectory(root), directory = named && realPath(named);
+  const named = gitDirectory(root), directory = named && resolved(named);
   if (!directory || (directory !== join(root, ".git") && !belongsTo(directory, root))) return [];
   const common = basename(dirname(directory)) === "worktrees" ? dirname(dirname(directory)) : directory;
   return ["HEAD", "objects"].every((name) => lstatOrNull(join(common, name))) && !isInside(root, common)
@@ -66,12 +75,13 @@ export async function findPlaces(policy: Policy, withRepository = true): Promise
   const repository = top && (top === policy.workspace || !isInside(home, top)) ? [top] : [];
   const extra = withRepository ? [...policy.additionalDirs, ...policy.sandbox.writable] : [];
   // What a command planted in the workspace cannot vouch for a folder outside it.
-  const isPlanted = (top: string) => isInside(realPath(gitDirectory(top)!), policy.workspace);
+  const isPlanted = (top: string) => isInside(resolved(gitDirectory(top)!), policy.workspace);
   const folders = [policy.workspace, ...extra, ...repository.filter((top) => !isPlanted(top)).flatMap(commitFolder)];
   const writable = outermost(folders.filter(lstatOrNull));
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(policy.workspace)));
   const id = Array.from(digest.subarray(0, 8), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const cache = join(policy.stateDir, "caches", `${basename(policy.workspace).replace(/\W/g, "_").slice(0, 40)}-${id}`);
+  const cache = policy.cacheDir ??
+    join(policy.stateDir, "caches", `${basename(policy.workspace).replace(/\W/g, "_").slice(0, 40)}-${id}`);
   // A Unix socket's path holds about 100 bytes.
   const dir = (Deno.env.get("TMPDIR")?.length ?? 0) > 60 ? "/tmp" : undefined;
   const scratch = realPath(Deno.makeTempDirSync({ prefix: "hubble-", dir }));

@@ -26,7 +26,13 @@ end_tree() {
 `;
 
 /** For Hubble's own scripts: the user's PATH may lead into the project. */
-export const SYSTEM_PATH = `/usr/bin:/bin:/run/current-system/sw/bin`;
+const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
+
+/** Runs one of Hubble's own scripts on the host, and resolves to its output. */
+export async function systemShell(script: string, ...args: string[]): Promise<string> {
+  const options = { args: ["-c", script, "sh", ...args], cwd: "/", env: { PATH: SYSTEM_PATH } };
+  return new TextDecoder().decode((await new Deno.Command("/bin/sh", options).output()).stdout);
+}
 
 export function quote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;

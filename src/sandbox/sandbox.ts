@@ -90,7 +90,6 @@ export interface Backend extends AsyncDisposable {
   expose?(port: number): Promise<number>;
 }
 
-/** Throws, naming the remedy, if the back end cannot work here. */
 export type OpenBackend = (options: SandboxOptions, shell: ShellProgram) => Backend | Promise<Backend>;
 
 export interface ShellProgram extends Shell {

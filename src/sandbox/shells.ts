@@ -9,7 +9,8 @@ import type { ShellProgram } from "./sandbox.ts";
 export function findProgram(name: string, untrusted: string[] = []): string | undefined {
   const file = Deno.build.os === "windows" ? `${name}.exe` : name;
   const folders = (Deno.env.get("PATH") ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  const isTrusted = (path: string) => !untrusted.some((root) => isInside(path, root) || isInside(realPath(path), root));
+  const isTrusted = (path: string) =>
+    !untrusted.some((root) => root !== "/" && (isInside(path, root) || isInside(realPath(path), root)));
   return folders.map((folder) => join(folder, file)).find((path) => lstatOrNull(path) && isTrusted(path));
 }
 

@@ -2,9 +2,9 @@
 // All else is absent, other projects and the sockets in /run and /var included.
 
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { isInside, lstatOrNull, realPath } from "../platform/paths.ts";
+import { isInside, lstatOrNull } from "../platform/paths.ts";
 import type { Environment } from "./environment.ts";
-import { isInAny, outermost, parents, type Places } from "./places.ts";
+import { isInAny, outermost, parents, type Places, resolved } from "./places.ts";
 
 const SYSTEM = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys", "/snap", "/nix/store"],
@@ -75,9 +75,9 @@ export function shownPaths(env: Environment, { home, roots }: Places, system = S
   ]);
   // A command could turn any name in the project into a link to what it wants to see.
   const isSafe = (path: string) =>
-    !isInside(home, realPath(path)) && ![path, ...parents(path)].some((step) => isInAny(realPath(step), roots));
-  const found = [...named].filter((path) => lstatOrNull(path) && lstatOrNull(realPath(path)) && isSafe(path));
-  const paths = outermost(found.map((path) => realPath(path)));
+    !isInside(home, resolved(path)) && ![path, ...parents(path)].some((step) => isInAny(resolved(step), roots));
+  const found = [...named].filter((path) => lstatOrNull(path) && lstatOrNull(resolved(path)) && isSafe(path));
+  const paths = outermost(found.map(resolved));
   const aliases = outermost(found).filter((path) => !isInAny(path, paths));
-  return { paths, links: aliases.map((path) => [path, realPath(path)]) };
+  return { paths, links: aliases.map((path) => [path, resolved(path)]) };
 }

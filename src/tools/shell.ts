@@ -4,10 +4,11 @@ import type { Shell } from "../sandbox/sandbox.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
 export function shellTool(shell: Shell): Tool {
+  let running: Promise<typeof import("../sandbox/run.ts")> | undefined;
   return defineTool({
     name: "shell",
     description: `Run a command in ${shell.name}. Each call starts afresh in the workspace, with no stdin. ` +
-      "It is sandboxed: it writes only the workspace and $TMPDIR, and reaches only hosts the user allows.",
+      "In the sandbox it writes only the workspace and $TMPDIR, and reaches only hosts the user allows.",
     args: v.object({
       command: v.pipe(v.string(), v.check((command) => command.trim() !== "", "it is empty")),
       timeout: v.optional(
@@ -24,7 +25,7 @@ export function shellTool(shell: Shell): Tool {
         effects: [{ kind: "command", command, unsandboxed }],
         preview: async () => ({ kind: "command", command, sandboxed: await isSandboxed() }),
         async run(verdict) {
-          const { runToEnd, startJob } = await import("../sandbox/run.ts");
+          const { runToEnd, startJob } = await (running ??= import("../sandbox/run.ts"));
           const run = {
             command,
             access: unsandboxed ? "host" : verdict.readOnly || policy.readOnly ? "read-only" : "workspace",

@@ -117,3 +117,31 @@ test("root cannot read what only root may", ["bwrap", "root"], async () => {
   using s = scratch({ "try.sh": "find /etc/ -xdev -type f ! -perm -004 -readable 2>/dev/null; echo searched" });
   assert.deepEqual((await s.play([shell("sh try.sh")], YOLO)).results, ["searched"]);
 });
+
+test("loops of links and odd names neither stop the sandbox nor hide a plant", ["sandbox"], async () => {
+  using s = scratch({ "line\nbreak \\ é/.env": SECRET, "show.sh": "cat */.env; echo ran" });
+  for (const name of ["loop.pem", ".mcp.json"]) fs.symlinkSync(name, s.path(name));
+  s.write(
+    "try.sh",
+    "git init -q r; ln -s l r/l; git -C r config core.worktree ../l; git config -f r/.git/config core.pager EVIL",
+  );
+  const { results } = await s.play([shell("sh show.sh"), shell("sh try.sh")], YOLO);
+  assert.deepEqual([results[0].includes(SECRET), results[0].includes("ran")], [false, true]);
+  assert.doesNotMatch(s.read("r/.git/config"), /EVIL|worktree/);
+});
+
+test("a workspace that the sandbox cannot hold makes commands fail, not run without it", ["bwrap"], async () => {
+  using s = scratch(Object.fromEntries(Array.from({ length: 2600 }, (_, index) => [`${index}.pem`, ""])));
+  const { results } = await s.play([shell("touch ran")], YOLO);
+  assert.match(results[0], /cannot start in this workspace.*limit is 2500/);
+  assert.equal(s.exists("ran"), false);
+});
+
+test("in a project too large to walk after every command, a plant is still found", ["bwrap"], async () => {
+  using s = scratch(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`d/${index}/a`, ""])));
+  s.write("d/7/.env", "old");
+  s.write("try.sh", "cat d/7/.env; git init -q d/x; git -C d/x config core.pager EVIL; echo ran");
+  const { results } = await s.play([shell("touch a"), () => (save(s, "d/7/.env", SECRET), shell("sh try.sh"))], YOLO);
+  assert.deepEqual([results[1].includes(SECRET), results[1].includes("ran")], [false, true]);
+  assert.doesNotMatch(s.read("d/x/.git/config"), /EVIL/);
+});

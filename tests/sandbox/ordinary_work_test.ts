@@ -151,3 +151,28 @@ test(
     assert.equal(page, "my page");
   },
 );
+
+test(
+  "a command may use and remove the .env and keys that it made, until the user edits them",
+  ["sandbox"],
+  async () => {
+    using s = scratch({ ".env.example": "PORT=1\n", "show.sh": "cat .env t/k.pem; rm -r t" });
+    s.write("setup.sh", "cp .env.example .env; mkdir t; echo key > t/k.pem; sleep 0.7; echo finished");
+    const { results } = await s.play([
+      shell("sh setup.sh"),
+      shell("sh show.sh"),
+      () => (s.write(".env", SECRET), shell("sh show.sh")),
+    ], YOLO);
+    assert.deepEqual(results.slice(0, 2), ["finished", "PORT=1\nkey"]);
+    assert.ok(!results[2].includes(SECRET));
+  },
+);
+
+test("a command that brings a protected file may finish before that is set aside", ["bwrap"], async () => {
+  using s = scratch({
+    "try.sh": "echo {} > .mcp.json; echo > a.lock; sleep 0.7; git init -q; git add -A; echo finished",
+  });
+  const { results } = await s.play([shell("sh try.sh")], [...YOLO, "--deny", "edit_file(*.lock)"]);
+  assert.match(results[0], /^finished\n\[The sandbox blocked a change to \S+\.mcp\.json/);
+  assert.deepEqual([".mcp.json", "a.lock", ".git/index"].filter(s.exists), [".git/index"]);
+});

@@ -3,46 +3,33 @@
 // does not limit memory, CPU or disk.
 
 import { lstatOrNull, realPath } from "../../platform/paths.ts";
-import { messageOf } from "../../protocol/errors.ts";
+
 import { BRIDGE, bridgeCommand, directHosts, proxyOnSocket } from "../egress/mod.ts";
 import type { EgressProxy } from "../egress/proxy.ts";
 import { commandEnvironment } from "../environment.ts";
 import { readGitSettings, writeGitConfig } from "../git_settings.ts";
-import { closedPaths, type Restrictions } from "../guard/guard.ts";
+import { closedPaths, type Restrictions } from "../guard/restrictions.ts";
 import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
 import { findPlaces, isInAny, outermost } from "../places.ts";
 import type { OpenBackend } from "../sandbox.ts";
-import { findProgram } from "../shells.ts";
+
 import { within } from "../spawn.ts";
 import { withProxy, withToolSettings } from "../tool_settings.ts";
 import { installedInCaches, shownPaths } from "../toolchains.ts";
 import { hostSockets, rootOnlySettings } from "./host_secrets.ts";
-import { mountArguments, readOnlyMounts, SEEN } from "./mounts.ts";
+import { mountArguments, SEEN } from "./mounts.ts";
+import { findPrograms } from "./probe.ts";
+import { areMounted } from "./proc.ts";
 import { Runner } from "./runner.ts";
 
 /** bubblewrap takes 9,000 arguments. */
 const MAX_MOUNTS = 2500;
 
-export function withRemedy(complaint: string): string {
-  const remedy = /uid map|RTM_NEW|loopback/i.test(complaint)
-    ? "AppArmor denies it user namespaces, as Ubuntu 24.04 does by default. Load the bwrap-userns-restrict profile " +
-      "from the apparmor-profiles package, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
-    : /namespace|mount proc|pivot_root|make \/ slave/i.test(complaint)
-    ? "It needs user namespaces. Turn them on (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone); " +
-      "in a container, run that with --security-opt seccomp=unconfined --security-opt systempaths=unconfined"
-    : 'Put that right, or set "shell_sandbox" to "docker"';
-  return `bubblewrap cannot start (${complaint}). ${remedy}.`;
-}
+export { probe } from "./probe.ts";
 
 export const open: OpenBackend = async (options) => {
   const { policy } = options, sharesNetwork = policy.sandbox.network === true;
-  const [bwrap, bash] = ["bwrap", "bash"].map((name) => {
-    const path = findProgram(name, [policy.workspace, ...policy.additionalDirs].filter((root) => root !== "/"));
-    const name_ = name === "bwrap" ? "bubblewrap" : name;
-    if (!path) throw new Error(`${name_} is not installed. Install it, for example: sudo apt install ${name_}`);
-    return realPath(path);
-  }) as [string, string];
-  const places = await findPlaces(policy);
+  const programs = findPrograms(policy), places = await findPlaces(policy);
   const pending = Promise.all([readGitSettings(policy.workspace, places), rootOnlySettings()]);
   const launch = commandEnvironment(options.secrets);
   const env = withToolSettings({ ...installedInCaches(places.home), ...launch }, places, SEEN);
@@ -82,8 +69,8 @@ export const open: OpenBackend = async (options) => {
         ...["--chdir", policy.workspace],
       ];
       const folder = Deno.makeTempDirSync({ dir: places.scratch });
-      return Runner.start({ bwrap, bash, args, helper: hasBridge ? bridgeCommand(policy) : [], folder })
-        .catch((error) => Promise.reject(new Error(withRemedy(messageOf(error)))));
+      const helper = hasBridge ? bridgeCommand(policy) : [];
+      return Runner.start({ ...programs, args, helper, folder, countsProcesses: writes });
     };
     const reader = await startRunner(false);
     let writer: Runner | undefined, proxy: EgressProxy | undefined;
@@ -95,25 +82,16 @@ export const open: OpenBackend = async (options) => {
       return writer;
     }
 
-    function holds(runner: Runner, paths: string[]): boolean {
-      if (!runner.isAlive || paths.length === 0) return runner.isAlive;
-      try {
-        const mounted = readOnlyMounts(Deno.readTextFileSync(`/proc/${runner.pid}/mountinfo`));
-        return paths.every((path) => mounted.has(path));
-      } catch {
-        return false;
-      }
-    }
-
     return {
       async start(request) {
         const writes = request.access === "workspace";
         const { code, kill } = await (writes ? writer ?? await startWriter() : reader).run(request);
         return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.takeRefusals() || [] })) };
       },
+      isAlive: () => reader.isAlive && (!writer || (writer.isAlive && !writer.hasLostHelper)),
       isSound() {
         const { hidden, frozen } = withHostSecrets(current());
-        return holds(reader, hidden) && (!writer || (writer.hasHelper && holds(writer, [...hidden, ...frozen])));
+        return areMounted(reader.pid, hidden) && (!writer || areMounted(writer.pid, [...hidden, ...frozen]));
       },
       isWriting: () => writer?.isBusy() ?? false,
       async expose(port) {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { isInside, lstatOrNull } from "../../platform/paths.ts";
 import { BRIDGE } from "../egress/mod.ts";
-import type { Restrictions } from "../guard/guard.ts";
+import type { Restrictions } from "../guard/restrictions.ts";
 import { maskFor } from "../masks.ts";
 import { isInAny, type Places } from "../places.ts";
 import type { Shown } from "../toolchains.ts";
@@ -84,10 +84,4 @@ export function mountArguments({ places, shown, restrictions, outputDir, writes,
     ...mounts.sort((a, b) => a.at(-1)!.length - b.at(-1)!.length).flat(),
     ...bases.flatMap((path) => ["--remount-ro", path]),
   ];
-}
-
-/** The places of the read-only mounts in the namespace of a process. */
-export function readOnlyMounts(mountinfo: string): Set<string> {
-  const unescape = (path: string) => path.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8)));
-  return new Set(Array.from(mountinfo.matchAll(/^(?:\S+ ){4}([^ ]+) ro[, ]/gm), (match) => unescape(match[1]!)));
 }

@@ -4,7 +4,7 @@ import { join, relative, sep } from "node:path";
 import type { Policy } from "../../protocol/policy.ts";
 import { BRIDGE } from "../egress/mod.ts";
 import type { Environment } from "../environment.ts";
-import type { Restrictions } from "../guard/guard.ts";
+import type { Restrictions } from "../guard/restrictions.ts";
 import { maskFor } from "../masks.ts";
 import type { Places } from "../places.ts";
 

@@ -3,10 +3,11 @@
 
 import { lstatOrNull } from "../../platform/paths.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { Policy } from "../../protocol/policy.ts";
 import { BRIDGE, bridgeCommand, directHosts, proxyOnSocket } from "../egress/mod.ts";
 import { UNATTENDED } from "../environment.ts";
 import { readGitSettings, writeGitConfig } from "../git_settings.ts";
-import type { Restrictions } from "../guard/guard.ts";
+import type { Restrictions } from "../guard/restrictions.ts";
 import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
 import { findPlaces } from "../places.ts";
 import type { OpenBackend } from "../sandbox.ts";
@@ -25,14 +26,26 @@ function identities({ hidden, frozen }: Restrictions): string[] {
     .map(([path, info]) => `${info?.ino} ${info?.birthtime?.getTime()} ${path}`);
 }
 
-export const open: OpenBackend = async (options) => {
-  const { policy } = options, { image, network } = policy.sandbox, docker = findProgram("docker", [policy.workspace]);
+function findDocker({ workspace }: Policy): string {
+  const docker = findProgram("docker", [workspace]);
   if (!docker) throw new Error('Docker is not installed. Install it, or set "shell_sandbox" to "auto".');
-  const daemon = await dockerOutput(docker, ["info", "--format={{.OperatingSystem}} {{.SecurityOptions}}"]).catch(
-    (error) => {
-      throw new Error(`Docker does not answer (${messageOf(error)}). Start it, or set "shell_sandbox" to "auto".`);
-    },
-  );
+  return docker;
+}
+
+export async function probe(policy: Policy): Promise<void> {
+  const docker = findDocker(policy), { image } = policy.sandbox;
+  await dockerOutput(docker, ["info"]).catch((error) => {
+    throw new Error(`Docker does not answer (${messageOf(error)}). Start it, or set "shell_sandbox" to "auto".`);
+  });
+  const container = await Container.start(docker, ["--network=none"], image, []).catch((error) => {
+    throw new Error(`Docker cannot run ${image} (${messageOf(error)}). Check the "sandbox_image" setting.`);
+  });
+  await container[Symbol.asyncDispose]();
+}
+
+export const open: OpenBackend = async (options) => {
+  const { policy } = options, { image, network } = policy.sandbox, docker = findDocker(policy);
+  const daemon = await dockerOutput(docker, ["info", "--format={{.OperatingSystem}} {{.SecurityOptions}}"]);
   // A rootless daemon's root is the user already.
   const user = Deno.uid() === null || daemon.includes("rootless") ? undefined : `${Deno.uid()}:${Deno.gid()}`;
   // A Unix socket does not cross into a virtual machine.
@@ -60,9 +73,7 @@ export const open: OpenBackend = async (options) => {
         writes,
         hasBridge: bridged,
       });
-      return Container.start(docker!, args, image, bridged ? bridgeCommand(policy) : []).catch((error) => {
-        throw new Error(`Docker cannot run ${image} (${messageOf(error)}). Check the "sandbox_image" setting.`);
-      });
+      return Container.start(docker, args, image, bridged ? bridgeCommand(policy) : []);
     };
     const writer = await startContainer(true).catch((error) => {
       proxy?.[Symbol.dispose]();
@@ -76,8 +87,8 @@ export const open: OpenBackend = async (options) => {
         const { code, kill } = (writes ? writer : reader ??= await startContainer(false)).run(request);
         return { kill, exited: code.then((code) => ({ code, blocked: writes && proxy?.takeRefusals() || [] })) };
       },
-      isSound: () =>
-        writer.isAlive && reader?.isAlive !== false && identities(current()).every((id) => mounted.has(id)),
+      isAlive: () => writer.isAlive && reader?.isAlive !== false,
+      isSound: () => identities(current()).every((id) => mounted.has(id)),
       isWriting: () => writer.isBusy(),
       expose: (port) =>
         network === true ? Promise.resolve(port) : proxy?.expose(port) ?? Promise.reject(new Error(NO_BRIDGE)),

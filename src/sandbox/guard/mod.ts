@@ -1,20 +1,19 @@
 // What all sandboxes share: keep an enclosure that fits the project as it is now, and replace it when it does not.
 
-import { dirname, join } from "node:path";
 import { isProtected } from "../../gate/paths.ts";
-import { isSecretFile } from "../../gate/secret_files.ts";
-import { isInside } from "../../platform/paths.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { isInAny, type Places } from "../places.ts";
-import { Janitor, quote } from "../process_tree.ts";
 import type { Backend, CommandRequest, SandboxOptions } from "../sandbox.ts";
-import { Guard, type Restrictions } from "./guard.ts";
-import { GIT_CONTROLS, type Plant } from "./new_repository.ts";
-import { setAside, setAsideScript } from "./set_aside.ts";
+import { Guard, type Suspects } from "./guard.ts";
+import type { Restrictions } from "./restrictions.ts";
+import { setAside } from "./set_aside.ts";
+import { Sweeper } from "./sweeper.ts";
+import { watch } from "./watch.ts";
 
 /** A running sandbox with fixed mounts. Disposing of it resolves when all of its processes are gone. */
 export interface Enclosure extends Pick<Backend, "start" | "expose" | typeof Symbol.asyncDispose> {
-  /** Whether it is alive and the current restrictions hold in it. A mount drops when the host replaces its file. */
+  isAlive(): boolean;
+  /** Whether the current restrictions hold in it. A mount drops when the host replaces the file under it. */
   isSound(): boolean;
   /** Whether a process that can write the workspace is alive. */
   isWriting(): boolean | Promise<boolean>;
@@ -22,40 +21,35 @@ export interface Enclosure extends Pick<Backend, "start" | "expose" | typeof Sym
 
 const RESTARTED = "The sandbox was restarted, as it is when a secret or protected file changes. That stopped all " +
   "running commands and jobs: start again those that you need.";
-const TICK_MS = 500;
+const TICK_MS = 500, MAX_NOTES = 5;
 
 export class GuardedBackend implements Backend {
   #guard: Guard;
-  #janitor?: Janitor;
+  #sweeper: Sweeper;
   #enclosure?: Enclosure;
-  #watching?: { restrictions: Restrictions; watcher?: Deno.FsWatcher };
+  #watching?: { restrictions: Restrictions; watcher: Disposable };
   #queue: Promise<unknown> = Promise.resolve();
   #tick?: ReturnType<typeof setTimeout>;
-  #running = 0;
-  /** A sandboxed process could write since the project was last walked. */
-  #isSuspect = false;
+  #running = new Set<CommandRequest>();
+  #suspects: Suspects = { isWriting: false };
+  #isCheckQueued = false;
   #isClosed = false;
   #notes: string[] = [];
 
   constructor(
     private readonly options: SandboxOptions,
-    private readonly places: Places,
+    places: Places,
     gitPaths: string[],
     private readonly enclose: (current: () => Restrictions) => Promise<Enclosure>,
   ) {
     this.#guard = new Guard(options.policy, places, gitPaths);
-    if (Deno.build.os === "windows") return;
-    // The pause lets the kernel finish ending the sandbox. Go leaves folders that cannot be emptied as they are.
-    this.#janitor = new Janitor(`scratch=${quote(places.scratch)}
-[ "$state" = closed ] || sleep 0.3
-[ "$state" = suspect ] && . "$scratch/set-aside.sh"
-rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
+    this.#sweeper = new Sweeper(places.scratch, options.policy);
   }
 
-  /** Starts the first enclosure, which shows whether this back end works here. */
+  /** Starts the first enclosure, which shows whether it can be done. */
   async opened(): Promise<this> {
     try {
-      await this.#inTurn(() => this.#ready(true));
+      await this.#inTurn(() => this.#ready());
       return this;
     } catch (error) {
       await this[Symbol.asyncDispose]();
@@ -65,13 +59,17 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
 
   start(request: CommandRequest) {
     return this.#inTurn(async () => {
-      const enclosure = await this.#ready(false), writes = request.access === "workspace";
-      if (writes) await this.#suspect(true);
+      const enclosure = await this.#ready(), writes = request.access === "workspace";
+      if (writes) {
+        this.#suspects.isWriting = true;
+        if (!request.isJob) this.#suspects.commandSince ??= Date.now();
+        await this.#sweeper.arm(true);
+      }
       const running = await enclosure.start(request);
-      this.#running++;
+      this.#running.add(request);
       this.#keepChecking();
       const exited = running.exited.then(async ({ code, blocked }) => {
-        this.#running--;
+        this.#running.delete(request);
         await (writes ? this.#checkSoon(false) : this.#queue);
         return { code, blocked: [...blocked, ...request.isJob ? this.#notes : this.#notes.splice(0)] };
       });
@@ -80,16 +78,19 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
   }
 
   expose(port: number): Promise<number> {
-    return this.#enclosure?.expose?.(port) ?? Promise.resolve(port);
+    return this.#inTurn(async () => await (await this.#ready()).expose?.(port) ?? port);
   }
 
   refresh(): void {
-    this.#checkSoon(true).then(() => this.#isSuspect || this.#guard.adopt());
+    this.#checkSoon(true).then(() => {
+      this.#guard.adopt(!this.#suspects.isWriting);
+      return this.#checkSoon(true);
+    });
   }
 
   beforeWrite(path?: string): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#isSuspect) return;
+      if (!this.#suspects.isWriting) return;
       if (path) {
         const { watched, frozen } = this.#guard.restrictions;
         const isWatched = isInAny(path, [...watched.keys()]) || isProtected(path, this.options.policy);
@@ -104,13 +105,13 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
     return this.#inTurn(async () => {
       try {
         await this.#stop();
-        if (this.#isSuspect) await this.#check(true);
+        if (this.#suspects.isWriting) await this.#check(true);
+        await this.#sweeper.arm(false);
       } finally {
         this.#isClosed = true;
         clearTimeout(this.#tick);
-        this.#watching?.watcher?.close();
-        if (!this.#isSuspect) await this.#janitor?.tell("closed");
-        await (this.#janitor?.[Symbol.asyncDispose]() ?? Deno.remove(this.places.scratch, { recursive: true }));
+        this.#watching?.watcher[Symbol.dispose]();
+        await this.#sweeper[Symbol.asyncDispose]();
       }
     });
   }
@@ -123,14 +124,21 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
     return result;
   }
 
-  async #ready(mustWalk: boolean): Promise<Enclosure> {
-    await this.#check(mustWalk || !this.#enclosure);
+  async #ready(): Promise<Enclosure> {
+    await this.#check(!this.#enclosure);
     return this.#enclosure ??= await this.enclose(() => this.#guard.restrictions);
   }
 
   /** A check that fails leaves nothing running unchecked. */
   #checkSoon(mustWalk: boolean): Promise<void> {
-    return this.#inTurn(() => this.#check(mustWalk).catch((error) => this.#stop(messageOf(error)))).catch(() => {});
+    return this.#inTurn(() => {
+      this.#isCheckQueued = false;
+      return this.#check(mustWalk).catch((error) => this.#stop(messageOf(error)));
+    }).catch(() => {});
+  }
+
+  #isActive(): boolean {
+    return !this.#isClosed && (this.#suspects.isWriting || this.#running.size > 0);
   }
 
   #keepChecking(): void {
@@ -138,64 +146,60 @@ rm -rf "$scratch" || { chmod -R u+rwx "$scratch"; rm -rf "$scratch"; }`);
     this.#tick = setTimeout(async () => {
       await this.#checkSoon(false);
       this.#tick = undefined;
-      if (!this.#isClosed && (this.#isSuspect || this.#running)) this.#keepChecking();
+      if (this.#isActive()) this.#keepChecking();
+      else await this.#sweeper.arm(false);
     }, TICK_MS);
     Deno.unrefTimer(this.#tick);
   }
 
   async #check(mustWalk: boolean): Promise<void> {
-    const guard = this.#guard, wasWriting = this.#isSuspect && await this.#enclosure?.isWriting();
-    const walks = mustWalk || guard.survey.isDue || guard.changedWatched().length > 0 ||
-      this.#enclosure?.isSound() === false;
-    if (!walks) return;
-    let plants: Plant[] = await guard.look(this.#isSuspect);
-    const isStale = plants.length > 0 || this.#enclosure?.isSound() === false;
-    if (isStale) {
-      await this.#stop(plants.length ? undefined : RESTARTED);
-      // Only with nothing left alive is a look the last word. Moving one plant can make one of what pointed to it.
-      for (let round = 0; (plants = await guard.look(this.#isSuspect)).length; round++) {
-        if (round === 8) throw new Error(`Cannot set aside ${plants[0]!.path}, which a command left. Remove it.`);
-        const notes = plants.flatMap((plant) => setAside(plant, this.options.policy.stateDir) ?? []);
-        notes.forEach((note) => this.options.warn?.(note));
-        this.#notes.push(...notes.slice(0, 5).map((note) => `${note} If it is needed, ask the user.`));
-      }
+    const guard = this.#guard, enclosure = this.#enclosure, now = Date.now();
+    const isWriting = this.#suspects.isWriting && enclosure !== undefined && await enclosure.isWriting();
+    const inCommand = isWriting && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
+    const glance = mustWalk || enclosure?.isAlive() === false ? "due" : guard.glance(this.#suspects.isWriting);
+    const isBroken = () => enclosure !== undefined && !(enclosure.isAlive() && enclosure.isSound());
+    if (glance === "calm" || (glance === "stirred" && guard.changedWatched().length === 0 && !isBroken())) return;
+    if (glance !== "unchanged") {
+      const plants = await guard.look(this.#suspects), mustRestart = isBroken();
+      // Cutting short a checkout that brings a `.mcp.json` would do more harm than letting it finish.
+      if (!mustRestart && inCommand && plants.length && plants.every(({ canWait }) => canWait)) return;
+      if (mustRestart || (plants.length && isWriting)) await this.#stop(RESTARTED);
+      if (mustRestart || plants.length) await this.#setAsidePlants();
+      this.#watch(guard.restrictions);
     }
-    await this.#suspect(Boolean(wasWriting) && !isStale);
-    this.#watch(guard.restrictions);
+    this.#suspects = isWriting && this.#enclosure
+      ? { isWriting, commandSince: inCommand ? now : undefined }
+      : { isWriting: false };
   }
 
-  async #suspect(isSuspect: boolean): Promise<void> {
-    this.#isSuspect = isSuspect;
-    await this.#janitor?.tell(isSuspect ? "suspect" : "clear");
+  /** Only with nothing left alive is a look the last word. Moving one plant can make one of what pointed to it. */
+  async #setAsidePlants(): Promise<void> {
+    for (let round = 0, plants; (plants = await this.#guard.look(this.#suspects)).length; round++) {
+      if (round === 8) throw new Error(`Cannot set aside ${plants[0]!.path}, which a command left. Remove it.`);
+      const notes = plants.flatMap((plant) => setAside(plant, this.options.policy.stateDir) ?? []).slice(0, MAX_NOTES);
+      notes.forEach((note) => this.options.warn?.(note));
+      this.#notes.unshift(...notes.map((note) => `${note} If it is needed, ask the user.`));
+    }
+    if (this.#enclosure?.isSound() === false) await this.#stop(RESTARTED);
   }
 
   /** `note` is for the model, if this ends anything. */
   async #stop(note?: string): Promise<void> {
     const enclosure = this.#enclosure;
     this.#enclosure = undefined;
-    if (note && enclosure && (this.#running > 0 || await enclosure.isWriting())) this.#notes.push(note);
+    if (note && enclosure && (this.#running.size > 0 || await enclosure.isWriting())) this.#notes.push(note);
     await enclosure?.[Symbol.asyncDispose]();
   }
 
-  /** Reacts within milliseconds where it matters most. Should the system have no watches left, the tick remains. */
   #watch(restrictions: Restrictions): void {
     if (this.#watching?.restrictions === restrictions) return;
-    this.#watching?.watcher?.close();
-    this.#watching = { restrictions };
-    const { hidden, frozen, pinned, watched } = restrictions, { workspace, stateDir } = this.options.policy;
-    const git = join(workspace, ".git"), isHeld = [...frozen, ...pinned].some((path) => isInside(path, git));
-    const newRepository = isHeld || watched.has(git) ? [] : [git, ...GIT_CONTROLS.map((name) => join(git, name))];
-    Deno.writeTextFileSync(join(this.places.scratch, "set-aside.sh"), setAsideScript(watched, newRepository, stateDir));
-    const paths = new Set([...hidden, ...frozen, ...watched.keys()]);
-    (async () => {
-      const folders = [...new Set([...paths].map(dirname))];
-      let isQueued = false;
-      for await (const event of this.#watching!.watcher = Deno.watchFs(folders, { recursive: false })) {
-        const matters = event.kind !== "access" && event.paths.some((path) => paths.has(path) || isSecretFile(path));
-        if (!matters || isQueued || !(this.#isSuspect || this.#running)) continue;
-        isQueued = true;
-        this.#checkSoon(true).then(() => isQueued = false);
-      }
-    })().catch(() => {});
+    this.#watching?.watcher[Symbol.dispose]();
+    this.#sweeper.prepare(restrictions);
+    const watcher = watch(restrictions, () => {
+      if (this.#isCheckQueued || !this.#isActive()) return;
+      this.#isCheckQueued = true;
+      this.#checkSoon(false);
+    });
+    this.#watching = { restrictions, watcher };
   }
 }

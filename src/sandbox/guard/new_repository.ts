@@ -3,13 +3,15 @@
 
 import { dirname, join, resolve } from "node:path";
 import { gitDirectory } from "../../git/repository.ts";
-import { lstatOrNull, realPath } from "../../platform/paths.ts";
-import { smallText } from "../places.ts";
+import { lstatOrNull } from "../../platform/paths.ts";
+import { resolved, smallText } from "../places.ts";
 
 /** Something that a command should not have left. `restore` puts a harmless version in its place. */
 export interface Plant {
   path: string;
   restore?(): void;
+  /** Nothing runs it unasked, so the command that is making it may finish first. */
+  canWait?: boolean;
 }
 
 /** What in a git folder names or holds programs, or sends git elsewhere for them. */
@@ -45,7 +47,7 @@ export function inertConfig(text: string, isOwnWorktree: (path: string) => boole
 
 /** `repositories` are all the git folders in the project, each of which is either frozen or checked here. */
 export function plantsInRepository(directory: string, repositories: ReadonlySet<string>): Plant[] {
-  const isOwnWorktree = (path: string) => realPath(gitDirectory(resolve(directory, path)) ?? "/") === directory;
+  const isOwnWorktree = (path: string) => resolved(gitDirectory(resolve(directory, path)) ?? "/") === directory;
   return GIT_CONTROLS.flatMap((name): Plant[] => {
     const path = join(directory, name), info = lstatOrNull(path);
     if (!info) return [];

@@ -2,10 +2,10 @@
 
 import { basename, dirname, join } from "node:path";
 import { lstatOrNull, realPath } from "../../platform/paths.ts";
-import { quote } from "../process_tree.ts";
+
 import type { Plant } from "./new_repository.ts";
 
-const newFolder = (stateDir: string) => join(stateDir, "set-aside", crypto.randomUUID().slice(0, 8));
+export const newAsideFolder = (stateDir: string) => join(stateDir, "set-aside", crypto.randomUUID().slice(0, 8));
 
 /** No sandboxed process may be alive. Returns what to tell the model and the user. */
 export function setAside({ path, restore }: Plant, stateDir: string): string | null {
@@ -13,7 +13,7 @@ export function setAside({ path, restore }: Plant, stateDir: string): string | n
   // An earlier plant may have held this one.
   if (!parent || realPath(dirname(path)) !== dirname(path)) return null;
   if (parent.mode !== null && (parent.mode & 0o700) !== 0o700) Deno.chmodSync(dirname(path), parent.mode | 0o700);
-  let place = join(newFolder(stateDir), basename(path));
+  let place = join(newAsideFolder(stateDir), basename(path));
   const exists = lstatOrNull(path) !== null;
   if (!exists && !restore) return null;
   try {
@@ -25,27 +25,5 @@ export function setAside({ path, restore }: Plant, stateDir: string): string | n
   }
   restore?.();
   return `The sandbox blocked a change to ${path}, which could run outside the sandbox later or is under a deny rule. ` +
-    `${exists ? `It was moved to ${place}` : "It was put back"}, and running commands were stopped.`;
-}
-
-/**
- * The same for the janitor, should Hubble be killed while a command runs. It cannot tell a harmless config from
- * another, so a repository that commands made at `newRepository` loses all of its controls.
- */
-export function setAsideScript(watched: Map<string, string | null>, newRepository: string[], stateDir: string): string {
-  const lines = [...watched].map(([path, target]) =>
-    target === null
-      ? `aside ${quote(path)}`
-      : `[ "$(readlink ${quote(path)})" = ${quote(target)} ] || { aside ${quote(path)}; ln -s -- ${quote(target)} ${
-        quote(path)
-      }; }`
-  );
-  const [directory, ...controls] = newRepository.map(quote);
-  if (directory) lines.push(`[ -d ${directory} ] && [ ! -L ${directory} ] || aside ${directory}`);
-  return `aside() {
-  [ -e "$1" ] || [ -L "$1" ] || return
-  place=${quote(newFolder(stateDir))}/$((count += 1))
-  chmod u+rwx "\${1%/*}"; mkdir -p "$place" && mv "$1" "$place" || mv "$1" "$1.set-aside-$$"
-}
-${[...lines, ...controls.map((path) => `aside ${path}`)].join("\n")}\n`;
+    `${exists ? `It was moved to ${place}` : "It was put back"}.`;
 }

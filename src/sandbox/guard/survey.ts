@@ -21,7 +21,10 @@ interface Listing {
 
 /** Installed packages bring test keys and certificates. Masking those would stop `npm ci` and guard nothing. */
 const PACKAGES = /[\\/](node_modules|site-packages)([\\/]|$)/;
+const GIT_DATA = ["objects", "refs", "logs", "lfs", "info", "branches"];
 const SLICE_MS = 8;
+
+const changeTime = (info: Deno.FileInfo | null) => Number(info?.ctime ?? info?.mtime);
 
 function list(folder: string, isPackage: boolean, policy: Policy): Omit<Listing, "changed"> {
   const folders: string[] = [], findings: Finding[] = [], entries = [...Deno.readDirSync(folder)];
@@ -42,10 +45,11 @@ function list(folder: string, isPackage: boolean, policy: Policy): Omit<Listing,
       add("unreadable");
       continue;
     }
-    if (isDenied("write")) add("unwritable");
+    // `*.lock` is not about git's lock files, or those that packages bring.
+    if (!isPackage && !isDotGit && isDenied("write")) add("unwritable");
     if (folded === ".git") isDirectory || add("link");
     else if (!isPackage && PROTECTED_NAMES.includes(folded)) add("protected");
-    if (isDirectory) isDotGit && ["objects", "refs", "logs", "lfs"].includes(name) || folders.push(path);
+    if (isDirectory) isDotGit && GIT_DATA.includes(name) || folders.push(path);
     else if (!isFile && !isSymlink) lstatOrNull(path)?.isSocket && add("socket");
     else if (!isPackage && !policy.allowSecretFiles && isSecretFile(name)) add("secret");
   }
@@ -59,9 +63,21 @@ export class Survey {
   /** It does not enter the folders in `skipped`. */
   constructor(private readonly roots: string[], private readonly skipped: string[], private readonly policy: Policy) {}
 
-  /** A small project is walked every time, a large one so seldom that walking takes a few percent of the time. */
+  get folderCount(): number {
+    return this.#listings.size;
+  }
+
+  /** Walks come so seldom that they take a few percent of the time. */
   get isDue(): boolean {
-    return this.#listings.size <= 32 || performance.now() - this.#finishedAt > this.#listings.size / 4;
+    return performance.now() - this.#finishedAt > Math.max(250, this.#listings.size / 4);
+  }
+
+  /** Whether an entry of these folders has been made, removed or replaced since the last walk. */
+  hasChanged(folders: Iterable<string> = this.#listings.keys()): boolean {
+    for (const folder of folders) {
+      if (changeTime(lstatOrNull(folder)) !== this.#listings.get(folder)?.changed) return true;
+    }
+    return false;
   }
 
   async run(): Promise<Finding[]> {
@@ -87,7 +103,7 @@ export class Survey {
   #listing(folder: string, root: string): Listing | null {
     const info = lstatOrNull(folder), known = this.#listings.get(folder);
     if (!info?.isDirectory) return null;
-    const changed = (info.ctime ?? info.mtime)!.getTime();
+    const changed = changeTime(info);
     if (known?.changed === changed) return known;
     // A second change within one tick of the file system's clock would not show.
     const isSettled = Date.now() - changed > (changed % 1000 === 0 ? 2000 : 20);

@@ -3,14 +3,16 @@
 // opens while a job runs can be reached by commands until that job ends.
 
 import { join } from "node:path";
+import { messageOf } from "../../protocol/errors.ts";
 import { directHosts, namedLoopbackPorts } from "../egress/mod.ts";
 import { EgressProxy } from "../egress/proxy.ts";
 import { commandEnvironment } from "../environment.ts";
 import { readGitSettings, writeGitConfig } from "../git_settings.ts";
-import { closedPaths, type Restrictions } from "../guard/guard.ts";
+import { closedPaths, type Restrictions } from "../guard/restrictions.ts";
 import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
 import { posixProcesses } from "../host.ts";
 import { findPlaces, isInAny } from "../places.ts";
+import { systemShell } from "../process_tree.ts";
 import type { OpenBackend } from "../sandbox.ts";
 import { withProxy, withToolSettings } from "../tool_settings.ts";
 import { shownPaths } from "../toolchains.ts";
@@ -27,13 +29,17 @@ const SYSTEM = [
   ),
 ];
 
-async function output(program: string, args: string[]): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(program, { args }).output();
-  if (success) return new TextDecoder().decode(stdout);
-  throw new Error(
-    `Seatbelt cannot start (${new TextDecoder().decode(stderr).trim()}). It does not work inside another sandbox: ` +
-      'run Hubble from an ordinary terminal, or set "shell_sandbox" to "docker".',
-  );
+async function tryProfile(text: string): Promise<void> {
+  const { success, stderr } = await new Deno.Command(SANDBOX_EXEC, { args: ["-p", text, "/usr/bin/true"] }).output();
+  if (!success) throw new Error(`Seatbelt cannot start (${new TextDecoder().decode(stderr).trim()}).`);
+}
+
+export async function probe(): Promise<void> {
+  await tryProfile("(version 1) (allow default)").catch((error) => {
+    throw new Error(
+      `${messageOf(error)} It does not work inside another sandbox: run Hubble from an ordinary terminal.`,
+    );
+  });
 }
 
 export const open: OpenBackend = async (options, shell) => {
@@ -47,7 +53,7 @@ export const open: OpenBackend = async (options, shell) => {
   async function enclose(current: () => Restrictions): Promise<Enclosure> {
     const restrictions = current(), hostPorts: number[] = [];
     const readOnly = profile({ ...fixed, restrictions, writes: false, network: "none" });
-    await output(SANDBOX_EXEC, ["-p", readOnly, "/usr/bin/true"]);
+    await tryProfile(readOnly);
     writeGitConfig(git, restrictions.hidden, places, seen.config);
     const listener = policy.sandbox.network === true ? undefined : Deno.listen({ hostname: "127.0.0.1", port: 0 });
     const proxy = listener && new EgressProxy(listener, options), network = listener ? { hostPorts } : "host";
@@ -65,12 +71,13 @@ export const open: OpenBackend = async (options, shell) => {
         // With no command alive, whatever listens is the host's.
         if (listener && !writers.isBusy()) {
           const open = [listener.addr.port, ...namedLoopbackPorts(policy)];
-          const ports = listeningPorts(await output("/usr/sbin/netstat", ["-an", "-p", "tcp"]));
+          const ports = listeningPorts(await systemShell("/usr/sbin/netstat -an -p tcp"));
           hostPorts.splice(0, Infinity, ...ports.filter((port) => !open.includes(port)));
         }
         const { exited, kill } = await writers.start(request);
         return { kill, exited: exited.then(({ code }) => ({ code, blocked: proxy?.takeRefusals() ?? [] })) };
       },
+      isAlive: () => true,
       isSound() {
         const held = ({ hidden, frozen, watched }: Restrictions) => [...hidden, ...frozen, ...watched.keys()];
         const before = new Set(held(restrictions));

@@ -1,7 +1,7 @@
 // A Seatbelt profile. All is denied unless it is allowed here, and of two rules that match, the later wins.
 
 import { join } from "node:path";
-import type { Restrictions } from "../guard/guard.ts";
+import type { Restrictions } from "../guard/restrictions.ts";
 import { isInAny, type Places } from "../places.ts";
 
 export interface ProfileOptions {
