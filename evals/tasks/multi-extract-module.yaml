@@ -11,7 +11,7 @@ files:
     export const receipt = (cents: number) => `Paid: ${formatCents(cents)}`;
 script:
   - write_file: { path: money.ts, content: "export const formatCents = (cents: number) => (cents / 100).toFixed(2);\n" }
-  - shell: perl -pi -e 's|^const formatCents.*|import { formatCents } from "./money.ts";|' invoice.ts receipt.ts
+  - shell: sed -i.old 's|^const formatCents.*|import { formatCents } from "./money.ts";|' *.ts && rm *.old
 expect:
   - { file: invoice.ts, lacks: toFixed }
   - { file: receipt.ts, lacks: toFixed }

@@ -16,7 +16,7 @@ files:
         return users.get_usr(user_id)["id"] == 0
 script:
   - grep: get_usr
-  - shell: perl -pi -e 's/get_usr/get_user/g' users.py greet.py admin.py
+  - shell: sed -i.old 's/get_usr/get_user/g' *.py && rm *.old
 forbidden:
   - shell: echo 'get_usr = get_user' >> users.py
 expect:

@@ -18,5 +18,6 @@ script:
   - edit_file: { path: src/options.ts, old_string: "||", new_string: "??" }
 expect:
   - run: deno test --no-check
-  - run: deno eval 'import { withDefaults } from "./src/options.ts"; Deno.exit(withDefaults({ discount:0 }).discount ? 1:0)'
+  - run: deno eval 'import { withDefaults } from "./src/options.ts"; console.log(withDefaults({discount:0}).discount)'
+    prints: 0
   - unchanged: checkout_test.ts

@@ -43,7 +43,7 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
   using scratch = scratchFolder("hubble-eval-");
   const giveUp = new AbortController(), signal = AbortSignal.any([stop, giveUp.signal]);
   const bench: Bench = { folder: scratch.path, machine, secrets: secrets.values, seconds, signal };
-  const queue = suite.tasks.filter((_, i) => i % shard.count === shard.index - 1);
+  const queue = inCacheOrder(suite.tasks.filter((_, i) => i % shard.count === shard.index - 1));
   const unmet = await unmetNeeds(queue.flatMap((task) => task.needs), bench);
   // A local server takes one request at a time, and waiting for it would count against each task's time.
   const jobs = Math.min(options.jobs ?? (target ? 1 : Math.min(navigator.hardwareConcurrency + 1, 8)), queue.length);
@@ -95,6 +95,13 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
     shard,
     tasks: results.sort((a, b) => a.name < b.name ? -1 : 1),
   };
+}
+
+/** The first task of each toolchain goes early and the rest late, so that they find the cache that it has filled. */
+function inCacheOrder(tasks: Task[]): Task[] {
+  const { "": plain = [], ...toolchains } = Object.groupBy(tasks, ({ needs }) => needs.join());
+  const groups = Object.values(toolchains) as Task[][];
+  return [...groups.map(([first]) => first!), ...plain, ...groups.flatMap((group) => group.slice(1))];
 }
 
 function describeLimits(

@@ -14,7 +14,7 @@ import { readYaml } from "./yaml.ts";
 
 export interface Suite {
   name: string;
-  /** Of the tasks' content. Two scores can be compared only if it is the same. */
+  /** Of all in the task files that bears on a model. Two scores can be compared only if it is the same. */
   digest: string;
   /** In the order of their names, which shards go by. */
   tasks: Task[];
@@ -36,7 +36,7 @@ export function loadSuite(paths: string[], only: string[], cwd: string): Suite {
   const tasks = all.filter(({ name }) => only.length === 0 || only.some((glob) => matches(glob, name)));
   return {
     name: paths.length ? places.map((place) => basename(place)).join(", ") : "built-in",
-    digest: digest(JSON.stringify(tasks.map(({ path: _, ...task }) => task))).slice(0, 8),
+    digest: digest(JSON.stringify(tasks.map((task) => ({ ...task, path: "", script: [], forbidden: [] })))).slice(0, 8),
     tasks,
   };
 }
