@@ -6,7 +6,8 @@ import { test } from "../support/test.ts";
 import { addProvider, DIALECTS, KEY, render, USAGE, vendorServer } from "./servers/mod.ts";
 import { PNG, saveProviders, task } from "./support.ts";
 
-const read = (path) => ({ name: "read_file", args: { path } });
+// Small models send numbers as strings.
+const read = (path) => ({ name: "read_file", args: { path, offset: "1" } });
 const FILES = { "a.txt": "alpha", "b.txt": "beta", "dot.png": Uint8Array.fromBase64(PNG) };
 const OPEN = { key: null };
 const NOW = { "retry-after": "0" };

@@ -40,8 +40,8 @@ const cuts = fc.array(fc.nat(), { maxLength: 300, size: "max" });
 const essence = ({ text, reasoning, calls }) => JSON.stringify({ text, reasoning, calls });
 
 for (const format of Object.keys(DIALECTS)) {
-  test(`${format}: a stream cut at any byte offsets gives the same message, which is the one sent`, () => {
-    fc.assert(
+  test(`${format}: a stream cut at any byte offsets gives the same message, which is the one sent`, async () => {
+    await fc.assert(
       fc.property(turn, cuts, (turn, cuts) => {
         const bytes = new TextEncoder().encode(render(format, turn)), whole = assemble(format, bytes, []);
         assert.deepEqual(assemble(format, bytes, cuts), whole);
@@ -52,8 +52,8 @@ for (const format of Object.keys(DIALECTS)) {
   });
 }
 
-test("tags in the text are found however the server splits them", () => {
-  fc.assert(
+test("tags in the text are found however the server splits them", async () => {
+  await fc.assert(
     fc.property(turn, cuts, (turn, cuts) => {
       const calls = turn.calls.map(({ name, args }) =>
         `<tool_call>${JSON.stringify({ name, arguments: args })}</tool_call>\n`

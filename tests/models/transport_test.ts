@@ -152,8 +152,9 @@ test("extra certificate authorities and HTTPS_PROXY work", ["openssl"], async ()
   const { host, port } = new URL(server.url), ca = box.path("ca.pem");
   using proxy = proxyTo(Number(port));
   const result = async (env) => (await task(box, [], { ...envFor(server.url), ...env })).json;
-  assert.match((await result({})).error, /certificate.*not trusted.*NODE_EXTRA_CA_CERTS/);
-  assert.equal((await result({ NODE_EXTRA_CA_CERTS: ca })).result, "done");
+  assert.match((await result({})).error, /certificate.*not trusted.*SSL_CERT_FILE/);
+
   assert.equal((await result({ SSL_CERT_FILE: ca, HTTPS_PROXY: proxy.url })).result, "done");
   assert.deepEqual(proxy.asked, [host]);
+  assert.equal((await result({ NODE_EXTRA_CA_CERTS: ca })).result, "done");
 });

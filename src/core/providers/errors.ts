@@ -136,7 +136,7 @@ export function networkError(endpoint: Endpoint, error: unknown): ModelError {
   for (let link = error; link instanceof Error; link = link.cause) chain += `: ${link.message}`;
   const text = withoutKey(chain, endpoint), cause = oneLine(text.split(": ").at(-1)!, 200);
   if (/certificate/i.test(text)) {
-    const remedy = "If a proxy or a private authority signs it, set NODE_EXTRA_CA_CERTS to that authority's PEM file.";
+    const remedy = "If a proxy or a private authority signs it, set SSL_CERT_FILE to that authority's PEM file.";
     return new ModelError("certificate", `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
   }
   if (/corrupt message|invalid HTTP version/i.test(text)) {
