@@ -116,3 +116,21 @@ test(
     await other.run("again", "Better.");
   },
 );
+
+test(
+  "closing the terminal ends the turn and the session in good order, and --yolo with them",
+  ["tmux", "sandbox"],
+  async () => {
+    const prepare = (box) => box.settings({ hooks: { SessionEnd: [{ command: "touch ended" }] } });
+    using t = await chat(
+      [{ ...shell("echo begun; sleep 600"), usage: { prompt_tokens: 64_000, completion_tokens: 1 } }],
+      { args: ["--yolo"], prepare },
+    );
+    t.enter("go");
+    await t.sees("│ begun");
+    t.tmux("new-window", "-d", "sleep 600", ";", "kill-pane");
+    // This gets the session once the other process has let go of it.
+    await until(async () => t.box.exists("ended") && !(await t.box.run(["undo"])).stderr.includes("another"));
+    await t.open(["-c"]).sees(/✗ Run echo begun[^]*Interrupted[^]*default mode.*50% context/);
+  },
+);

@@ -2,6 +2,7 @@
 
 import { currentBranch } from "../../git/repository.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { contextTokens } from "../../protocol/tokens.ts";
 import { openSession, type SessionRequest } from "../../session/open.ts";
 import type { Session } from "../../session/session.ts";
 import type { FrontEnd } from "../../session/wiring.ts";
@@ -13,7 +14,7 @@ import type { TerminalStart } from "./mod.ts";
 import { Feed } from "./output/feed.ts";
 import { replay } from "./output/replay.ts";
 import { type Extras, statusLines } from "./output/status_line.ts";
-import { askForTrust, backgroundWork, openFirst } from "./start_up.ts";
+import { askForTrust, backgroundWork, finishingIfCut, openFirst } from "./start_up.ts";
 import { dim, IS_PLAIN } from "./terminal/style.ts";
 import { Turns } from "./turns.ts";
 import type { Ui } from "./ui.ts";
@@ -60,16 +61,13 @@ export class App {
     this.#first = structuredClone(request);
     this.composer.connect(abilitiesOf(this, request));
     if (!await openFirst(this, request, start)) return this.ending.resolve(0);
-    const { lastTurn } = this.session.status;
-    if (request.resume?.finish && (start.decision || lastTurn === "paused" || lastTurn === "running")) {
-      this.turns.start(this.session.finish(start.decision));
-    }
     this.ready.resolve();
     await this.ui.breathe();
     backgroundWork(this);
   }
 
-  async open(request: SessionRequest, { quietly = false } = {}): Promise<void> {
+  /** `quietly` is for a conversation that is on the screen already. */
+  async open(request: SessionRequest, { quietly, decision }: TerminalStart & { quietly?: boolean }): Promise<void> {
     const frontEnd: FrontEnd = {
       approve: (question, signal) => approve(this, question, signal).finally(() => this.feed.answered(question.callId)),
       onEvent: (event) => {
@@ -81,6 +79,7 @@ export class App {
     this.#current = { session: await openSession(request, frontEnd), request };
     if (request.resume && !quietly) replay(this.session, this.feed, this.ui);
     quietly = false;
+    if (request.resume?.finish || decision) this.turns.start(this.session.finish(decision));
     await this.ui.breathe();
     this.mcp = null;
     this.session.mcp?.then((mcp) => this.mcp = mcp, (error) => this.fail(error));
@@ -92,7 +91,7 @@ export class App {
     const before = this.#sameAgain(), isSame = id === before.resume?.id;
     // A stored session brings its own folder, model and restrictions, as it would to `hubble resume`.
     const request = id && !isSame ? { ...before, cwd: undefined, launch: this.#first.launch } : before;
-    const wanted = { ...request, resume: id ? { id } : undefined };
+    const wanted = finishingIfCut({ ...request, resume: id ? { id, finish: !isSame } : undefined });
     await askForTrust(this, wanted);
     const { fallback } = this.session.status;
     await this.session.close(reason);
@@ -119,6 +118,13 @@ export class App {
     const { session } = this;
     this.extras.branch = currentBranch(session.status.policy.workspace);
     this.files.expire();
+    // The session counts its context only once a turn has read it.
+    if (session.status.lastTurn && !session.status.contextTokens) {
+      session.context().then(
+        (context) => this.extras.storedTokens = contextTokens(context),
+        (error) => this.fail(error),
+      );
+    } else this.extras.storedTokens = 0;
     this.ui.refresh(0);
     session.sandboxStatus().then((status) => {
       if (session !== this.#current?.session) return;

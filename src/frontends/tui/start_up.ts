@@ -21,6 +21,21 @@ function folderOf({ cwd, resume, home = stateHome() }: SessionRequest): string {
   return findSession(db, ".", resume.id).folder;
 }
 
+/**
+ * Only a turn that was paused or killed is gone on with. Any other session must not open as one to finish, or it would
+ * keep the permissions that its last run was given.
+ */
+export function finishingIfCut(request: SessionRequest): SessionRequest {
+  const { cwd = ".", resume, home = stateHome() } = request;
+  if (!resume?.finish) return request;
+  using db = openStore(home);
+  const { id, status } = findSession(db, existingFolder(cwd, "The workspace"), resume.id);
+  return {
+    ...request,
+    resume: { ...resume, id, finish: !resume.fork && (status === "paused" || status === "running") },
+  };
+}
+
 export async function askForTrust(app: App, request: SessionRequest): Promise<void> {
   const { home, workspace, trust, trusted } = await loadConfig({ cwd: folderOf(request), home: request.home });
   if (trusted || request.launch.trust || app.declined.has(trust.digest)) return;
@@ -37,7 +52,11 @@ export async function askForTrust(app: App, request: SessionRequest): Promise<vo
 }
 
 /** Resolves to false if the user chose no session. */
-export async function openFirst(app: App, request: SessionRequest, { pick }: TerminalStart): Promise<boolean> {
+export async function openFirst(
+  app: App,
+  request: SessionRequest,
+  { pick, decision }: TerminalStart,
+): Promise<boolean> {
   const { home = stateHome() } = request;
   if (pick) {
     const id = await (await onDemand()).pickSession(app.ui, home, folderOf(request));
@@ -47,7 +66,7 @@ export async function openFirst(app: App, request: SessionRequest, { pick }: Ter
   await askForTrust(app, request);
   while (true) {
     try {
-      await app.open(request);
+      await app.open(finishingIfCut(request), { decision });
       return true;
     } catch (error) {
       if (!(error instanceof NoModelError)) throw error;

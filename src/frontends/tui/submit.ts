@@ -67,7 +67,7 @@ async function perform(app: App, draft: Draft, anytime: boolean | undefined, run
 
 /** A `/config` line that may set a key, with the value left out. */
 export function withoutKey(typed: string): string {
-  return typed.replace(/^(\/config\s.*?(?:key|token|secret|password|authorization)\S*\s)[^]+/i, "$1****");
+  return typed.replace(/^(\/config\s.*?(?:key|token|secret|password|authorization)\b)[^]+/i, "$1 ****");
 }
 
 async function runCommand(app: App, command: string): Promise<void> {

@@ -18,7 +18,6 @@ export class Turns {
   running: Promise<void> | null = null;
   /** What the user has typed that no step has picked up yet, oldest first. */
   readonly #steering: Draft[] = [];
-
   /** A command that waits for the turn to end. */
   #held: Draft[] = [];
 

@@ -50,10 +50,8 @@ export class Ui implements Disposable {
     this.#onSignal("SIGWINCH", () => this.draw());
     if (Deno.build.os !== "windows") this.#onSignal("SIGCONT", () => this.#isAway || (this.tty.take(), this.draw()));
     this.#onSignal("SIGQUIT", () => Deno.exit(131));
-    // Capturing puts these ahead of the listener that prints a crash.
-    for (const event of ["error", "unhandledrejection", "unload"]) {
-      addEventListener(event, () => this[Symbol.dispose](), { capture: true });
-    }
+    // For a crash, or a second signal.
+    addEventListener("unload", () => this[Symbol.dispose]());
   }
 
   get width(): number {

@@ -75,6 +75,7 @@ export class Feed {
   /** The turn is over: whatever was in progress goes to the scrollback as it stands. */
   settle(): void {
     this.#endReply();
+    this.ui.print([...this.#calls.values()].flatMap((call) => runningLines(call, this.ui.width, false)), "call");
     this.#endTodos();
     for (const map of [this.#calls, this.#inner, this.#agents]) map.clear();
   }

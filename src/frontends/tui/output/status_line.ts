@@ -12,6 +12,8 @@ export interface Extras {
   /** Undefined while the sandbox is being tried. */
   sandbox?: SandboxStatus;
   branch?: string | null;
+  /** The size of a resumed conversation. */
+  storedTokens?: number;
   /** The progress of work in the background. */
   background?: string;
 }
@@ -35,11 +37,11 @@ function confinement({ policy }: Session["status"], sandbox?: SandboxStatus): st
 /** One line, or more in a narrow terminal. */
 export function statusLines(
   status: Session["status"],
-  { sandbox, branch, background }: Extras,
+  { sandbox, branch, background, storedTokens = 0 }: Extras,
   width: number,
 ): string[] {
   const { provider, model, effort, policy: { mode }, contextTokens, contextWindow, totals } = status;
-  const used = Math.round(100 * contextTokens / contextWindow);
+  const used = Math.round(100 * (contextTokens || storedTokens) / contextWindow);
   const name = provider === "scripted" ? `scripted:${basename(model)}` : model;
   const parts = [
     dim(oneLine(effort ? `${name} ${effort}` : name, 40)),

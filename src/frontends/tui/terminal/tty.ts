@@ -17,6 +17,12 @@ export interface TtyListener {
   closed(): void;
 }
 
+function setRaw(isRaw: boolean): void {
+  try {
+    Deno.stdin.setRaw(isRaw);
+  } catch { /* The terminal has gone, which the reader reports. */ }
+}
+
 export class Tty {
   readonly #encoder = new TextEncoder();
   #isRaw = false;
@@ -43,12 +49,12 @@ export class Tty {
     const bytes = this.#encoder.encode(text);
     try {
       for (let done = 0; done < bytes.length;) done += Deno.stdout.writeSync(bytes.subarray(done));
-    } catch { /* The terminal has gone, which the reader reports. */ }
+    } catch { /* As in `setRaw`. */ }
   }
 
   take(): void {
     // Also after a stop from outside, when the shell has put its own modes back.
-    Deno.stdin.setRaw(true);
+    setRaw(true);
     if (!this.#isRaw) this.write(MODES_ON);
     this.#isRaw = true;
   }
@@ -57,9 +63,7 @@ export class Tty {
     if (!this.#isRaw) return;
     this.#isRaw = false;
     this.write(MODES_OFF);
-    try {
-      Deno.stdin.setRaw(false);
-    } catch { /* As in `write`. */ }
+    setRaw(false);
   }
 
   /** Calls back once every key that was pressed before now has arrived: the terminal's report queues behind them. */
