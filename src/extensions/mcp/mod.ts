@@ -19,8 +19,8 @@ import { serverTools } from "./tools.ts";
 
 /** Loading the SDK takes the main thread for a tenth of a second. Unless something needs it, a prompt is drawn first. */
 const SDK_DELAY_MS = 250;
-/** How long a turn waits for lists that a ready server says have changed. */
-const RELIST_MS = 2000;
+/** How long a turn waits for changed lists, or for a server that has had a login since the last turn. */
+const REFRESH_MS = 5000;
 
 export type McpOptions = Surroundings & { servers: Record<string, McpServerSettings> };
 
@@ -115,7 +115,8 @@ export class Mcp implements AsyncDisposable {
     const waits = servers.map(async (server) => {
       const seconds = server.settings.timeout ? SLOW_START_SECONDS : START_SECONDS;
       const left = Math.max(0, this.#opened + seconds * 1000 - performance.now());
-      await within(server.status.state === "starting" ? left : RELIST_MS, server.settled);
+      if (server.status.state !== "starting") return await within(REFRESH_MS, server.settle());
+      await within(left, server.settle());
       if (server.status.state !== "starting" || signal.aborted) return;
       server.warn(`skipped for now, since it has not answered in ${seconds} s`);
     });

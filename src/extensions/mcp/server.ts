@@ -32,18 +32,21 @@ export interface Surroundings {
 interface Link {
   program?: Transport;
   connection?: Connection;
+  inFlight: Set<Promise<unknown>>;
   /** Aborted, with the cause, when the link is over. */
   over: AbortController;
 }
 
+const newLink = (): Link => ({ inFlight: new Set(), over: new AbortController() });
+
 export class Server implements AsyncDisposable {
   offer: Offer = NO_OFFER;
-  /** Resolves once the server is ready, with current lists, or is known not to be. */
-  settled!: Promise<void>;
   /** Only a server with a URL has one. */
   account?: Account;
   #status: Pick<ServerStatus, "state" | "transport" | "cause"> = { state: "starting" };
-  #link: Link = { over: new AbortController() };
+  #link = newLink();
+  #settled = Promise.resolve();
+  /** The server has said that its lists have changed. */
   #isStale = false;
   #closing: Promise<unknown> = Promise.resolve();
   readonly #warned = new Set<string>();
@@ -65,26 +68,40 @@ export class Server implements AsyncDisposable {
   /** Starts afresh. */
   connect(): Promise<void> {
     this.#end("it was reconnected");
-    const link = this.#link = { over: new AbortController() };
+    const link = this.#link = newLink();
     this.#status = { state: "starting" };
-    return this.settled = unlessAborted(link.over.signal, this.#open(link)).catch((error) => this.#fail(link, error));
+    return this.#settled = unlessAborted(link.over.signal, this.#open(link)).catch((error) => this.#fail(link, error));
+  }
+
+  /** Resolves once the server is ready, with current lists, or is known not to be. */
+  async settle(): Promise<void> {
+    if (this.#status.state === "needs-login" && await this.account?.hasNewLogin()) this.connect();
+    await this.#settled;
+    if (!this.#isStale || this.#status.state !== "ready") return;
+    // The lists as they were are better than none.
+    await this.#list(this.#link).catch(() => {});
+    this.around.onChange?.();
   }
 
   /** Throws an error that is worded for the model. */
   async use<T>(work: (connection: Connection) => Promise<T>, isRetry = false): Promise<T> {
     // A program is never started twice: the model may have edited its script since the user trusted it.
     if (this.account && this.#status.state !== "starting" && this.#link.over.signal.aborted) this.connect();
-    if (this.#status.state === "starting") await this.settled;
+    while (this.#status.state === "starting") await this.#settled;
     const link = this.#link, subject = `The MCP server ${this.name}`;
     if (this.#status.state !== "ready") {
       throw new Error(`${subject} is not available: ${this.#status.cause}. Go on without it, or tell the user.`);
     }
+    const running = unlessAborted(link.over.signal, work(link.connection!));
+    link.inFlight.add(running);
     try {
-      return await unlessAborted(link.over.signal, work(link.connection!));
+      return await running.finally(() => link.inFlight.delete(running));
     } catch (error) {
       if (error instanceof Refusal) throw error;
       if (error instanceof HttpFailure && error.isSessionGone && !isRetry) {
-        if (link === this.#link) this.connect();
+        // Cut off now, the other calls would not know whether they had run.
+        await Promise.allSettled(link.inFlight);
+        if (link === this.#link && this.account) this.connect();
         return this.use(work, true);
       }
       if (error instanceof LoginNeeded || error instanceof Unreachable) this.#fail(link, error);
@@ -115,7 +132,7 @@ export class Server implements AsyncDisposable {
     link.over.signal.throwIfAborted();
     const connection = link.connection = new Connection(Math.min(timeout, MAX_TIMER_SECONDS), {
       onFault,
-      onListChanged: () => this.#relist(link),
+      onListChanged: () => void (this.#isStale = true),
     });
     const transport = link.program
       ? await connection.open(link.program).then(() => "stdio" as const)
@@ -126,20 +143,10 @@ export class Server implements AsyncDisposable {
   }
 
   async #list(link: Link): Promise<void> {
+    this.#isStale = false;
     const offer = await readOffer(link.connection!, (problem) => link.over.signal.aborted || this.warn(problem));
     link.over.signal.throwIfAborted();
     this.offer = offer;
-  }
-
-  #relist(link: Link): void {
-    if (this.#isStale) return;
-    this.#isStale = true;
-    this.settled = this.settled.then(async () => {
-      this.#isStale = false;
-      // The lists as they were are better than none.
-      if (!link.over.signal.aborted) await this.#list(link).catch(() => {});
-      this.around.onChange?.();
-    });
   }
 
   #fail(link: Link, error: unknown): void {
@@ -154,7 +161,9 @@ export class Server implements AsyncDisposable {
   }
 
   #causeOf(error: unknown): string {
-    const cause = oneLine(messageOf(error), 300).replace(/\.$/, "");
+    // The rest of a URL may hold a key.
+    const cause = oneLine(messageOf(error).replace(/(https?:\/\/)(?:[^\s/@]*@)?([^\s/?)]+)[^\s)]*/g, "$1$2"), 300)
+      .replace(/\.$/, "");
     return error instanceof LoginNeeded ? `${cause}: run \`hubble mcp login ${this.name}\`` : cause;
   }
 

@@ -71,6 +71,13 @@ export class Account {
     return this.#grant ??= this.#read().catch(() => null);
   }
 
+  /** Whether the user has logged in from another process since. */
+  async hasNewLogin(): Promise<boolean> {
+    const known = await this.current();
+    this.#grant = undefined;
+    return (await this.current())?.access !== known?.access;
+  }
+
   async save(grant: Grant): Promise<void> {
     this.#grant = Promise.resolve(this.#noted(grant));
     await setSecret(this.home, this.#key, JSON.stringify(grant));
