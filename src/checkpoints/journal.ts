@@ -65,8 +65,8 @@ export class Journal implements Disposable {
     });
   }
 
-  /** Records what has changed at the paths that file tools touched and, `withScan`, in the roots. Saves the watch. */
-  async catchUp(watch: Watch, withScan: boolean): Promise<void> {
+  /** Records what has changed at the paths that file tools touched and, `withScan`, in the roots. Then it saves. */
+  async catchUp(watch: Watch, withScan: boolean, save = () => this.saveWatch(watch)): Promise<void> {
     const sweeps = this.store.sweepCount(), startedAt = Date.now();
     const scans = await this.#scanRoots(watch, withScan ? watch.scope.roots : []).catch((error) => {
       if (this.store.sweepCount() === sweeps) throw error;
@@ -82,12 +82,12 @@ export class Journal implements Disposable {
         if (this.#scannedState(watch, path) === state) this.store.deleteTouched(this.sessionId, path);
       }
       if (withScan) Object.assign(watch, { scannedAt: startedAt, commandRan: false, spans: [] });
-      this.saveWatch(watch);
+      save();
       return true;
     });
     if (isSaved) return;
     this.#dropScanners();
-    await this.catchUp(watch, withScan);
+    await this.catchUp(watch, withScan, save);
   }
 
   #take(watch: Watch, path: string, { state: after, bytes }: Reading, justWritten: boolean): void {
@@ -121,8 +121,8 @@ export class Journal implements Disposable {
       if (watch.commandRan && !(old && now)) {
         this.#record(watch, { path: root, before: "unsaved:tree:0", after: "unsaved:tree:1" }, true);
       }
-      if (now) this.store.setSnapshot(root, watch.trees[root] = now.id!);
-      else delete watch.trees[root];
+      if (!now) delete watch.trees[root];
+      else if (now.id !== old?.id) this.store.setSnapshot(root, watch.trees[root] = now.id!);
     }
   }
 

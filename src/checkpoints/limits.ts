@@ -15,3 +15,6 @@ export const inMegabytes = (bytes: number): string => `${bytes / MB} MB`;
 
 /** Looking at up to this many entries on each side of every command goes unnoticed. */
 export const SMALL_TREE = 2000;
+
+/** Past this many entries it is quicker to have the system say which folders have changed, where it can. */
+export const WATCHED_TREE = 300;

@@ -85,10 +85,13 @@ class Recorder implements Checkpoints {
     return this.#step(turn, async (watch) => {
       const size = this.#journal.scanCost(watch), age = Date.now() - (watch.scannedAt ?? 0);
       const mustScan = size <= SMALL_TREE || age > size * RESCAN_MS_PER_ENTRY;
-      if (mustScan) await this.#journal.catchUp(watch, true);
-      watch.commandRan = true;
-      // Straight after a scan, whatever changes is the command's, however the file system's clock is set.
-      this.#save(watch, mustScan ? 0 : Date.now());
+      const begin = () => {
+        watch.commandRan = true;
+        // Straight after a scan, whatever changes is the command's, however the file system's clock is set.
+        this.#save(watch, mustScan ? 0 : Date.now());
+      };
+      if (mustScan) await this.#journal.catchUp(watch, true, begin);
+      else begin();
       this.#commands++;
       this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS);
     });

@@ -4,7 +4,7 @@ import { credentialStores } from "../gate/secret_files.ts";
 import { realPath, userHome } from "../platform/paths.ts";
 import type { CheckpointStore } from "../store/checkpoints.ts";
 import { HAS_LIBC } from "./libc.ts";
-import { SMALL_TREE } from "./limits.ts";
+import { WATCHED_TREE } from "./limits.ts";
 import { Notifier } from "./notifier.ts";
 import { hashOf, readFile } from "./state.ts";
 import { loadTree, saveTree, type Tree } from "./tree.ts";
@@ -44,7 +44,7 @@ export class Scanner implements Disposable {
     // The `ignore` package takes 10 ms to load, which a run that only edits files need not pay.
     const { TooLarge, walkRoot } = await import("./walk.ts");
     const id = turnSoFar ?? this.store.snapshot(this.root), previous = id ? this.tree(id) : undefined;
-    if (HAS_LIBC && previous && previous.size > SMALL_TREE) this.#notifier ??= new Notifier();
+    if (HAS_LIBC && previous && previous.size > WATCHED_TREE) this.#notifier ??= new Notifier();
     // A turn's first scan looks at everything, so whatever notices can miss is never carried into the next turn.
     const noticed = this.#notifier?.take(),
       changed = turnSoFar && this.#notified?.tree === previous ? noticed : undefined;
