@@ -5,7 +5,7 @@ import { hubble } from "./agent.ts";
 import { Bench } from "./bench.ts";
 import { installedPeers, PEER_NAMES } from "./peers.ts";
 import { endLeftovers } from "./processes.ts";
-import { judged, type Row, table } from "./report.ts";
+import { judged, type Row, TABLE_HEAD, tableRow } from "./report.ts";
 import { SCENARIOS } from "./scenarios/mod.ts";
 
 export interface Plan {
@@ -29,13 +29,17 @@ const hardware =
   `Deno ${Deno.version.deno}; load ${loadavg()[0]!.toFixed(1)} at the start`;
 const versions = bench.agents.map((agent) => `${agent.name} ${bench.desk(agent).version()}`);
 const skipped = PEER_NAMES.filter((name) => !bench.peers.some((peer) => peer.name === name));
-const rows: Row[] = [], broken: string[] = [];
+const rows: Row[] = [], broken: string[] = [], seconds: Record<string, number> = {};
 
+console.log(TABLE_HEAD);
 for (const name of plan.scenarios) {
   const began = performance.now();
   try {
-    for await (const row of SCENARIOS[name]!(bench)) rows.push(row);
-    console.error(`${name}: ${Math.round((performance.now() - began) / 1000)} s`);
+    for await (const row of SCENARIOS[name]!(bench)) {
+      rows.push(row);
+      console.log(tableRow(row));
+    }
+    seconds[name] = Math.round((performance.now() - began) / 1000);
   } catch (error) {
     broken.push(name);
     endLeftovers();
@@ -49,9 +53,9 @@ const notes = [
   skipped.length && `Not installed, so skipped: ${skipped.join(", ")}.`,
   broken.length && `Broken, so incomplete: ${broken.join(", ")}.`,
 ];
-console.log([table(rows), ...notes.filter(Boolean)].join("\n\n"));
+for (const note of notes) if (note) console.log(`\n${note}`);
 if (plan.json) {
-  const report = { hardware, versions, quick: plan.quick, skipped, broken, rows: rows.map(judged) };
+  const report = { hardware, versions, quick: plan.quick, skipped, broken, seconds, rows: rows.map(judged) };
   Deno.writeTextFileSync(plan.json, `${JSON.stringify(report, null, 2)}\n`);
 }
 Deno.exit(broken.length ? 1 : 0);

@@ -44,9 +44,9 @@ export class Pane implements AsyncDisposable {
   }
 
   /** Starts the agent, and gives the milliseconds until its prompt shows. */
-  start(...args: string[]): Promise<number> {
+  start(): Promise<number> {
     // With more than one word tmux runs the command without a shell.
-    return this.#timed(["new-window", "env", this.desk.agent.bin, ...args], this.desk.agent.ready);
+    return this.#timed(["new-window", "env", this.desk.agent.bin], this.desk.agent.ready);
   }
 
   /** Types text, and gives the milliseconds until the screen shows `effect`. */

@@ -6,6 +6,8 @@ export interface Row {
   hubble: number;
   /** The lowest is the reference. With a ratio for a target and none of these, the row is skipped. */
   references?: Record<string, number>;
+  /** Figures that are shown after the references, and not compared with. */
+  asides?: Record<string, number>;
   /** The most that is allowed: of the reference, or in the row's unit. */
   target?: { ratio: number } | { limit: number };
 }
@@ -21,22 +23,21 @@ export function judged(row: Row): Row & { ratio?: number; verdict?: "met" | "mis
 export const count = (value: number): string =>
   value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 });
 
-function cells(row: Row): string[] {
-  const { measure, unit, hubble, references = {}, target, ratio, verdict = "" } = judged(row);
+const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
+
+export function tableRow(row: Row): string {
+  const { measure, unit, hubble, references = {}, asides = {}, target, ratio, verdict = "" } = judged(row);
   const amount = (value: number) => `${count(value)} ${unit}`.trim();
-  return [
+  const others = [...Object.entries(references).sort((a, b) => a[1] - b[1]), ...Object.entries(asides)];
+  return line([
     measure,
     amount(hubble),
-    Object.entries(references).sort((a, b) => a[1] - b[1]).map(([name, value]) => `${name} ${amount(value)}`).join(
-      ", ",
-    ),
+    others.map(([name, value]) => `${name} ${amount(value)}`).join(", "),
     ratio === undefined ? "" : `${ratio.toFixed(2)}×`,
     !target ? "" : "limit" in target ? amount(target.limit) : `${target.ratio}×`,
     verdict,
-  ];
+  ]);
 }
 
-export function table(rows: Row[]): string {
-  const head = ["Measure", "Hubble", "Reference", "Ratio", "At most", "Result"];
-  return [head, head.map(() => "---"), ...rows.map(cells)].map((line) => `| ${line.join(" | ")} |`).join("\n");
-}
+const TITLES = ["Measure", "Hubble", "Reference", "Ratio", "At most", "Result"];
+export const TABLE_HEAD = `${line(TITLES)}\n${line(TITLES.map(() => "---"))}`;

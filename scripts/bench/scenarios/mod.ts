@@ -11,10 +11,12 @@ import { search } from "./search.ts";
 import { sessions } from "./sessions.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
+import { terminal } from "./terminal.ts";
 
 export const SCENARIOS: Record<string, Scenario> = {
   start,
   prompt,
+  terminal,
   steps,
   long,
   large,
