@@ -1,6 +1,7 @@
 // Puts a release in an executable's place, whole or not at all. The checksum catches a damaged or altered download. It
 // comes from the same release, so it is no defence against whoever can publish one: the provenance attestation is.
 
+import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, UserError } from "../protocol/errors.ts";
 import { download, downloadText, releaseUrl } from "./releases.ts";
@@ -51,16 +52,13 @@ export async function swapIn(repository: string, version: string, executable: st
   const draft = `${executable}.${Deno.pid}.new${executableSuffix(Deno.build.target)}`;
   try {
     const bytes = await verifiedDownload(repository, version);
-    await Deno.writeFile(draft, bytes, { createNew: true, mode: Deno.statSync(executable).mode ?? undefined });
-    {
-      using file = await Deno.open(draft, { write: true });
-      await file.sync();
-    }
+    // Flushed, so that a power cut after the rename cannot leave an empty file.
+    writeFileSync(draft, bytes, { flag: "wx", mode: Deno.statSync(executable).mode ?? undefined, flush: true });
     await assertRuns(draft, version);
     replace(executable, draft);
   } catch (error) {
     await Deno.remove(draft).catch(() => {});
-    const cause = error instanceof Deno.errors.PermissionDenied
+    const cause = /EACCES|EPERM|EROFS/.test(messageOf(error)) || error instanceof Deno.errors.PermissionDenied
       ? `Cannot write to ${dirname(executable)}. Run the update as that folder's owner.`
       : messageOf(error);
     throw new UserError(`${cause}\n${executable} is unchanged.`, 1);

@@ -7,7 +7,7 @@ import { test } from "../support/test.ts";
 const renderer = markdownIt({ html: true, linkify: true }).disable("table");
 const parsed = (text) => renderer.parse(text, {}).flatMap((token) => token.children ?? [token]);
 
-test("a comment never holds an image, HTML or a mention, and always ends with the signature", () => {
+test("a comment never holds an image, HTML or a mention, and always ends with the signature", async () => {
   const piece = fc.constantFrom(
     ...["![a](u)", "![a]", "[a]: u", "<img src=u>", "<div>", "<!--", "-->", "@dev", "&#64;dev", "_@dev_", "\\@dev"],
     ...[
@@ -31,7 +31,7 @@ test("a comment never holds an image, HTML or a mention, and always ends with th
     ],
     ...["www.a.example/", "https://a.example/", "[^n]: ", "!", "<", "a"],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { minLength: 1, maxLength: 16, size: "max" }), (pieces) => {
       for (const comment of toComments(pieces.join(""))) {
         const active = parsed(comment).filter(({ type }) => /^(image|html)/.test(type));
