@@ -67,7 +67,7 @@ export async function deleteSecret(home: string, name: string): Promise<boolean>
   return await (await entryOf(home, name))?.deleteCredential().catch(refused) || inFile;
 }
 
-export function keyFiles(home: string): string[] {
+function keyFiles(home: string): string[] {
   const entries = lstatOrNull(keysFolder(home)) ? [...Deno.readDirSync(keysFolder(home))] : [];
   return entries.filter(({ name }) => name.endsWith(".json")).map(({ name }) => join(keysFolder(home), name));
 }

@@ -9,7 +9,7 @@ import { readSaved } from "./saved.ts";
 const PROBE_MS = 1500;
 
 /** The local servers that are running, each with its models. */
-export async function runningServers(config: Config) {
+async function runningServers(config: Config) {
   const names = new Set([...config.env.OLLAMA_HOST ? ["ollama"] : [], ...localServers().keys()]);
   if (!names.size) return [];
   const { listModels } = await import("./listing.ts");

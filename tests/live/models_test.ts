@@ -57,7 +57,15 @@ async function startOllama() {
   const ollama = (...args) => new Deno.Command("ollama", { args, env: { OLLAMA_HOST: server.origin } }).output();
   const gguf = async () => {
     if (!(await ollama("show", "small")).success) {
-      fs.writeFileSync(join(CACHE, "Modelfile"), `FROM ${await download()}\nPARAMETER num_thread 1\n`);
+      const template = fs.readFileSync(join(import.meta.dirname, "models_template.gotmpl"), "utf8");
+      const lines = [
+        `FROM ${await download()}`,
+        `TEMPLATE """${template}"""`,
+        "PARAMETER stop <|im_end|>",
+        "PARAMETER repeat_penalty 1",
+        "PARAMETER num_thread 1",
+      ];
+      fs.writeFileSync(join(CACHE, "Modelfile"), lines.join("\n"));
       assert.ok((await ollama("create", "small", "-f", join(CACHE, "Modelfile"))).success);
     }
     return /^FROM (.+)/m.exec(new TextDecoder().decode((await ollama("show", "small", "--modelfile")).stdout))[1];
@@ -106,7 +114,7 @@ async function toolCall(origin, format) {
   console.log(
     `${format} ${call ? `called ${call.name} ${call.args}` : `made no call, and said ${JSON.stringify(text)}`}`,
   );
-  return call && [call.name, JSON.parse(call.args)];
+  assert.deepEqual(call && [call.name, JSON.parse(call.args)], ["get_code", { door: "front" }]);
 }
 
 async function overflows(url, format) {
@@ -120,8 +128,8 @@ test("ollama serves a real model in four formats", ["ollama"], async () => {
   await server.gguf();
   for (const format of ["ollama", "chat", "responses", "anthropic"]) {
     await roundTrip(server.origin, format, format === "ollama");
+    await toolCall(server.origin, format);
   }
-  assert.deepEqual(await toolCall(server.origin, "ollama"), ["get_code", { door: "front" }]);
   await overflows(server.origin, "ollama");
 });
 
@@ -133,8 +141,6 @@ test("llama-server serves a real model in three formats", ["ollama", "llama-serv
     { args: ["-m", model, "--port", port, ...flags, "--chat-template-file", template] }
   ));
   for (const format of ["chat", "responses", "anthropic"]) await roundTrip(server.origin, format, true);
-  for (const format of ["chat", "responses", "anthropic"]) {
-    assert.deepEqual(await toolCall(server.origin, format), ["get_code", { door: "front" }]);
-  }
+  for (const format of ["chat", "responses", "anthropic"]) await toolCall(server.origin, format);
   await overflows(`${server.origin}/v1`, "chat");
 });
