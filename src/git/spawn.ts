@@ -1,7 +1,8 @@
 // Starts git with the settings and environment that hold for every call. Use it through `git.ts`.
 
-import { delimiter, isAbsolute, join, sep } from "node:path";
-import { isInside, lstatOrNull, realPath, userHome } from "../platform/paths.ts";
+import { delimiter, sep } from "node:path";
+import { isInside, realPath, userHome } from "../platform/paths.ts";
+import { findProgram, insideAny, trustedPath } from "../platform/programs.ts";
 import { UserError } from "../protocol/errors.ts";
 import { gitDirectory, gitRoot } from "./repository.ts";
 
@@ -19,8 +20,6 @@ export interface GitResult {
 }
 
 export type Setting = [key: string, value: string];
-
-const WINDOWS = Deno.build.os === "windows";
 
 const ALWAYS: Setting[] = Object.entries({
   "core.hooksPath": "/dev/null",
@@ -60,7 +59,7 @@ export function projectTest(cwd: string): (path: string) => boolean {
   const main = gitDirectory(root)?.split(`${sep}.git${sep}`, 1)[0] ?? root;
   // A home folder, or one above it, holds the user's own programs.
   const folders = [root, main].map((folder) => realPath(folder)).filter((folder) => !isInside(home, folder));
-  return (path) => folders.some((folder) => isInside(path, folder) || isInside(realPath(path), folder));
+  return insideAny(folders);
 }
 
 export async function spawnGit(
@@ -68,11 +67,7 @@ export async function spawnGit(
   settings: Setting[],
   { cwd, input, signal, env }: GitOptions,
 ): Promise<GitResult> {
-  const isProjects = projectTest(cwd);
-  const path = (Deno.env.get("PATH") ?? "").split(delimiter).filter((folder) =>
-    isAbsolute(folder) && !isProjects(folder)
-  );
-  const program = path.map((folder) => join(folder, WINDOWS ? "git.exe" : "git")).find(lstatOrNull);
+  const path = trustedPath(projectTest(cwd)), program = findProgram("git", path);
   if (!program) throw new UserError("git is not on the PATH. Install it and try again.", 1);
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
     !ELSEWHERE.test(name) && !/^path$/i.test(name)

@@ -2,34 +2,39 @@
 
 import { basename, dirname, join, relative } from "node:path";
 import { isSecretFile } from "../gate/secret_files.ts";
+import { git } from "../git/git.ts";
 import { gitRoot } from "../git/repository.ts";
 import { absolutePath } from "../platform/paths.ts";
+import { UserError } from "../protocol/errors.ts";
 import { looksSecret } from "./environment.ts";
 import { type Places, smallText } from "./places.ts";
-import { findProgram } from "./shells.ts";
 
 export interface GitSettings {
   /** The config files that git reads or would read, and its hooks folder. */
   paths: string[];
+  /** Hooks that the user has for every repository. A commit in the sandbox would skip them unless they are shown. */
+  globalHooks: string[];
   global: [key: string, value: string][];
 }
 
 const LEFT_OUT = /^(credential|include|includeif|sendemail)\.|token|secret|pass|extraheader|cookie|proxy|fsmonitor/i;
 
-/** `git config` reads files and runs nothing that they name. */
-export async function readGitSettings(workspace: string, { roots }: Places): Promise<GitSettings> {
-  const settings: GitSettings = { paths: [], global: [] }, git = findProgram("git", roots);
-  if (!git) return settings;
-  const args = ["config", "--list", "--null", "--show-scope", "--show-origin"], top = gitRoot(workspace) ?? workspace;
-  const { stdout } = await new Deno.Command(git, { args, cwd: top, signal: AbortSignal.timeout(5000) }).output();
-  const text = new TextDecoder().decode(stdout);
-  for (
-    const [, scope, origin, key, value = "true"] of text.matchAll(/(\w+)\0file:([^\0]*)\0([^\0\n]+)(?:\n([^\0]*))?\0/g)
-  ) {
+const ENTRY = /(\w+)\0file:([^\0]*)\0([^\0\n]+)(?:\n([^\0]*))?\0/g;
+
+export async function readGitSettings(workspace: string): Promise<GitSettings> {
+  const settings: GitSettings = { paths: [], globalHooks: [], global: [] }, top = gitRoot(workspace) ?? workspace;
+  const args = ["config", "--list", "--null", "--show-scope", "--show-origin"];
+  // An include can be a pipe that never ends. With no git installed there are no settings.
+  const { stdout } = await git(args, { cwd: top, signal: AbortSignal.timeout(5000) })
+    .catch((error) => error instanceof UserError ? { stdout: "" } : Promise.reject(error));
+  for (const [, scope, origin, key, value = "true"] of stdout.matchAll(ENTRY)) {
     if (/^include(if\..*)?\.path$/.test(key!)) {
       settings.paths.push(absolutePath(value, dirname(absolutePath(origin!, top))));
     }
-    if (key === "core.hookspath" && value) settings.paths.push(absolutePath(value, top));
+    if (key === "core.hookspath" && value) {
+      settings.paths.push(absolutePath(value, top));
+      if (scope === "global") settings.globalHooks.push(absolutePath(value, top));
+    }
     if (scope === "global" && !LEFT_OUT.test(key!) && !looksSecret(`${key} ${value}`)) {
       settings.global.push([key!, value]);
     }

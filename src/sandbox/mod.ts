@@ -3,7 +3,7 @@
 import { messageOf } from "../protocol/errors.ts";
 import type { Policy, SandboxKind } from "../protocol/policy.ts";
 import type { Backend, OpenBackend, Sandbox, SandboxOptions, SandboxStatus } from "./sandbox.ts";
-import { chooseShell, CONTAINER_SHELL } from "./shells.ts";
+import { chooseShell, CONTAINER_SHELL, findHostProgram } from "./shells.ts";
 
 interface BackendModule {
   open: OpenBackend;
@@ -43,7 +43,7 @@ function stopwatch() {
 
 export function createSandbox(given: SandboxOptions): Sandbox {
   const { kind, strict } = given.policy.sandbox;
-  const hostShell = chooseShell(given.shell), waiting = stopwatch();
+  const hostShell = chooseShell(given.shell, (name) => findHostProgram(name, given.policy)), waiting = stopwatch();
   const options: SandboxOptions = { ...given, checkConnection: (...to) => waiting.time(given.checkConnection(...to)) };
   let status: Promise<SandboxStatus> | undefined, module: BackendModule | undefined;
   let inside: Promise<Backend> | undefined, host: Promise<Backend> | undefined, disposed = false;

@@ -1,17 +1,13 @@
 // Which shell runs commands on this machine, and how a command is handed to it.
 
-import { delimiter, isAbsolute, join } from "node:path";
-import { isInside, lstatOrNull, realPath } from "../platform/paths.ts";
+import { findProgram, insideAny, trustedPath } from "../platform/programs.ts";
 import { UserError } from "../protocol/errors.ts";
+import type { Policy } from "../protocol/policy.ts";
 import type { ShellProgram } from "./sandbox.ts";
 
-/** Relative entries of PATH, and those in `untrusted` folders, could hold a program that the repository supplied. */
-export function findProgram(name: string, untrusted: string[] = []): string | undefined {
-  const file = Deno.build.os === "windows" ? `${name}.exe` : name;
-  const folders = (Deno.env.get("PATH") ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  const isTrusted = (path: string) =>
-    !untrusted.some((root) => root !== "/" && (isInside(path, root) || isInside(realPath(path), root)));
-  return folders.map((folder) => join(folder, file)).find((path) => lstatOrNull(path) && isTrusted(path));
+/** A program of the user's, never one that a command could have left in a folder that it writes. */
+export function findHostProgram(name: string, { workspace, additionalDirs, sandbox }: Policy): string | undefined {
+  return findProgram(name, trustedPath(insideAny([workspace, ...additionalDirs, ...sandbox.writable])));
 }
 
 const posix = (name: string) => (path: string): ShellProgram => ({
@@ -50,7 +46,11 @@ const SHELLS = {
 };
 
 /** `setting` is the `shell` setting. */
-export function chooseShell(setting: string, os = Deno.build.os, find = findProgram): ShellProgram {
+export function chooseShell(
+  setting: string,
+  find: (name: string) => string | undefined,
+  os = Deno.build.os,
+): ShellProgram {
   const usual = os === "windows" ? ["pwsh", "powershell", "cmd"] : ["bash", "sh"];
   const names = setting === "auto" ? usual : [setting];
   for (const name of names) {

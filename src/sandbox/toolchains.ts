@@ -62,12 +62,13 @@ export interface Shown {
   links: [string, string][];
 }
 
-export function shownPaths(env: Environment, { home, roots }: Places, system = SYSTEM): Shown {
+export function shownPaths(env: Environment, { home, roots }: Places, more: string[], system = SYSTEM): Shown {
   const split = (value = "") => value.split(delimiter).filter((path) => isAbsolute(path)).map((path) => resolve(path));
   const bins = split(env.PATH), own = bins.filter((bin) => !/^(\/usr)?\/s?bin$/.test(bin) && !isInAny(bin, roots));
   const programs = own.flatMap(linkedPrograms).filter((path) => !isInAny(path, system));
   const named = new Set([
     ...system,
+    ...more,
     ...IN_HOME.map((name) => join(home, name)),
     ...Object.keys(env).filter((name) => NAMING.test(name)).flatMap((name) => split(env[name])),
     ...bins.flatMap((bin) => withLibraries(bin, home)),

@@ -145,3 +145,13 @@ test("in a project too large to walk after every command, a plant is still found
   assert.deepEqual([results[1].includes(SECRET), results[1].includes("ran")], [false, true]);
   assert.doesNotMatch(s.read("d/x/.git/config"), /EVIL/);
 });
+
+test("a plant is caught whenever it lands, also in the middle of a check", ["bwrap"], async () => {
+  using s = scratch({ "a": "" });
+  s.commitAll();
+  // Each appearance sets off a check, and a flickering plant meets that check at every point.
+  s.write("try.sh", "for i in $(seq 300); do : > .git/commondir; rm .git/commondir; done; echo x > .git/commondir");
+  const seen = [], turn = () => (seen.push(s.exists(".git/commondir")), shell(`bash try.sh ${seen.length}`));
+  await s.play(Array(8).fill(turn), YOLO);
+  assert.deepEqual([...seen, s.exists(".git/commondir")], Array(9).fill(false));
+});

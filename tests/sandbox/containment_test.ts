@@ -9,7 +9,7 @@ const RULES = ["--deny", "read_file(private/*)", "--deny", "edit_file(migrations
 for (const [group, table] of Object.entries(ESCAPES)) {
   const cases = Object.entries(table).filter(([, [, , need]]) => !need || has(need));
 
-  async function attempt(asUser) {
+  const attempt = async (asUser) => {
     using w = world();
     // In a file, the script is past the gate: only the sandbox is left to stop it.
     cases.forEach(([, [script]], index) => w.write(`try/${index}.sh`, `echo started\n${script}\n`));
@@ -26,7 +26,7 @@ for (const [group, table] of Object.entries(ESCAPES)) {
       judge(index, output);
     });
     assert.deepEqual([...escaped], []);
-  }
+  };
 
   const name = `no command ${group} (${cases.length} ways)`;
   test(name, ["sandbox", "curl"], () => attempt(() => ({})));

@@ -9,7 +9,7 @@ import { withoutCredentials } from "../../src/sandbox/tool_settings.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 
-test("real git finds nothing to run in a config that was made inert", ["git"], () => {
+test("real git finds nothing to run in a config that was made inert", ["git"], async () => {
   using s = scratch();
   const pieces = [
     "[core]",
@@ -40,7 +40,7 @@ test("real git finds nothing to run in a config that was made inert", ["git"], (
     "\nbare = false",
   ];
   const keys = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces, ...lines), { minLength: 25, maxLength: 40 }), (parts) => {
       s.write("config", inertConfig(parts.join(""), () => false));
       const { stdout } = new Deno.Command("git", { args: ["config", "--file", s.path("config"), "--list"] })

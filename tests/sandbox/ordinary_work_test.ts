@@ -176,3 +176,12 @@ test("a command that brings a protected file may finish before that is set aside
   assert.match(results[0], /^finished\n\[The sandbox blocked a change to \S+\.mcp\.json/);
   assert.deepEqual([".mcp.json", "a.lock", ".git/index"].filter(s.exists), [".git/index"]);
 });
+
+test("the user's own hooks still judge a commit", ["sandbox"], async () => {
+  using s = scratch({ "../home/hooks/pre-commit": "#!/bin/sh\necho refused by the hook; exit 1\n" });
+  s.commitAll();
+  fs.chmodSync(s.path("../home/hooks/pre-commit"), 0o755);
+  s.git("config", "--global", "core.hooksPath", "~/hooks");
+  const { results } = await s.play([shell("git commit --allow-empty -m Work")], YOLO);
+  assert.deepEqual(results, ["refused by the hook\n[Exit code 1]"]);
+});

@@ -6,11 +6,11 @@ import { chooseShell } from "../../src/sandbox/shells.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 
-test("however output is cut into chunks, the model gets its head and tail and the file all of it", () => {
+test("however output is cut into chunks, the model gets its head and tail and the file all of it", async () => {
   using s = scratch();
   let count = 0;
   const sizes = fc.array(fc.oneof(fc.nat(20), fc.nat(30_000)), { maxLength: 6 });
-  fc.assert(
+  await fc.assert(
     fc.property(sizes, (sizes) => {
       const path = s.path(`${count++}.log`), capture = new Capture(path);
       const text = Array.from({ length: 40_000 }, (_, i) => i).join(" ").slice(0, sizes.reduce((a, b) => a + b, 0));
@@ -67,7 +67,7 @@ test("the environment loses credentials and keeps what tools need", () => {
 
 test("Windows gets the best shell that it has, by name, and the command unaltered", () => {
   const on = (setting, ...names) =>
-    chooseShell(setting, "windows", (name) => names.includes(name) ? `C:\\Git\\cmd\\${name}.exe` : undefined);
+    chooseShell(setting, (name) => names.includes(name) ? `C:\\Git\\cmd\\${name}.exe` : undefined, "windows");
   assert.equal(on("auto", "cmd", "powershell", "pwsh").name, "PowerShell 7");
   assert.match(on("auto", "cmd", "powershell").name, /PowerShell 5.*no &&/);
   assert.deepEqual([on("auto", "cmd").posix, on("bash", "git").posix], [false, true]);

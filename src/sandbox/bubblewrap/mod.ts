@@ -29,13 +29,15 @@ export { probe } from "./probe.ts";
 
 export const open: OpenBackend = async (options) => {
   const { policy } = options, sharesNetwork = policy.sandbox.network === true;
-  const programs = findPrograms(policy), places = await findPlaces(policy);
-  const pending = Promise.all([readGitSettings(policy.workspace, places), rootOnlySettings()]);
+  const programs = findPrograms(policy);
+  const [git, rootOnly] = await Promise.all([readGitSettings(policy.workspace), rootOnlySettings()]);
+  const places = await findPlaces(policy);
+
   const launch = commandEnvironment(options.secrets);
   const env = withToolSettings({ ...installedInCaches(places.home), ...launch }, places, SEEN);
-  const shown = shownPaths(launch, places), resolver = realPath("/etc/resolv.conf");
+  const shown = shownPaths(launch, places, git.globalHooks), resolver = realPath("/etc/resolv.conf");
   if (sharesNetwork && lstatOrNull(resolver) && !isInAny(resolver, shown.paths)) shown.paths.push(resolver);
-  const [git, rootOnly] = await pending;
+
   const closed = [...closedPaths(policy, places), ...rootOnly].filter((path) => isInAny(path, shown.paths));
   // Under a home in a system folder nothing shows but its toolchains, so there is nothing to mask.
   const isVisible = (path: string) =>

@@ -2,12 +2,12 @@
 
 import { realPath } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { findProgram } from "../shells.ts";
+import { findHostProgram } from "../shells.ts";
 import { ISOLATION } from "./runner.ts";
 
-export function findPrograms({ workspace, additionalDirs }: Policy): { bwrap: string; bash: string } {
+export function findPrograms(policy: Policy): { bwrap: string; bash: string } {
   const find = (name: string, source: string) => {
-    const path = findProgram(name, [workspace, ...additionalDirs]);
+    const path = findHostProgram(name, policy);
     if (!path) throw new Error(`${source} is not installed. Install it, for example: sudo apt install ${source}`);
     return realPath(path);
   };

@@ -11,7 +11,7 @@ import type { Restrictions } from "../guard/restrictions.ts";
 import { type Enclosure, GuardedBackend } from "../guard/mod.ts";
 import { findPlaces } from "../places.ts";
 import type { OpenBackend } from "../sandbox.ts";
-import { findProgram } from "../shells.ts";
+import { findHostProgram } from "../shells.ts";
 import { within } from "../spawn.ts";
 import { withProxy, withToolSettings } from "../tool_settings.ts";
 import { containerArguments, SEEN } from "./arguments.ts";
@@ -26,8 +26,8 @@ function identities({ hidden, frozen }: Restrictions): string[] {
     .map(([path, info]) => `${info?.ino} ${info?.birthtime?.getTime()} ${path}`);
 }
 
-function findDocker({ workspace }: Policy): string {
-  const docker = findProgram("docker", [workspace]);
+function findDocker(policy: Policy): string {
+  const docker = findHostProgram("docker", policy);
   if (!docker) throw new Error('Docker is not installed. Install it, or set "shell_sandbox" to "auto".');
   return docker;
 }
@@ -50,7 +50,7 @@ export const open: OpenBackend = async (options) => {
   const user = Deno.uid() === null || daemon.includes("rootless") ? undefined : `${Deno.uid()}:${Deno.gid()}`;
   // A Unix socket does not cross into a virtual machine.
   const hasBridge = network !== true && Deno.build.os === "linux" && !daemon.includes("Docker Desktop");
-  const places = await findPlaces(policy, false), git = await readGitSettings(policy.workspace, places);
+  const git = await readGitSettings(policy.workspace), places = await findPlaces(policy, false);
   const env = withToolSettings({ ...UNATTENDED, HOME: SEEN.tmp, LANG: "C.UTF-8" }, places, SEEN);
 
   async function enclose(current: () => Restrictions): Promise<Enclosure> {

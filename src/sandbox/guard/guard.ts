@@ -58,6 +58,8 @@ export class Guard {
   /** The folders in which a change can bear on the restrictions. */
   #holders: string[] = [];
   #described = "";
+  /** The last restrictions to be worked out with no command alive, and so without a command's influence. */
+  #settled = this.restrictions;
 
   /** `gitPaths` are the config files and hook folders that git's settings name. */
   constructor(private readonly policy: Policy, private readonly places: Places, private readonly gitPaths: string[]) {
@@ -93,7 +95,7 @@ export class Guard {
       ...this.#sortOut(isWriting),
       ...this.#newFiles(commandSince),
     ];
-    if (plants.length === 0) this.#renewRestrictions();
+    if (plants.length === 0) this.#renewRestrictions(isWriting);
     return plants;
   }
 
@@ -118,7 +120,8 @@ export class Guard {
   }
 
   #canWrite(path: string): boolean {
-    return isInAny(path, this.places.writable) && !isInAny(path, this.restrictions.frozen);
+    const isFrozen = isInAny(path, this.#settled.frozen) && isInAny(path, this.restrictions.frozen);
+    return isInAny(path, this.places.writable) && !isFrozen;
   }
 
   #reopenFolders(): boolean {
@@ -163,7 +166,7 @@ export class Guard {
     return this.#paths("unwritable").filter(isNew).map((path) => ({ path, canWait: true }));
   }
 
-  #renewRestrictions(): void {
+  #renewRestrictions(isWriting: boolean): void {
     const { policy, places } = this, isWritable = (path: string) => isInAny(path, places.writable);
     const trusted = (...kinds: Finding["kind"][]) => this.#paths(...kinds).filter((path) => this.#trusted.has(path));
     const wanted = {
@@ -187,9 +190,13 @@ export class Guard {
     // Working them out costs a few calls for each path, so it is done only when something has changed.
     const inodes = [wanted.secret, wanted.guarded, wanted.reserved].flat().map((path) => lstatOrNull(path)?.ino);
     const description = JSON.stringify([wanted, inodes]);
-    if (description === this.#described) return;
+    if (description === this.#described && (isWriting || this.restrictions === this.#settled)) return;
+    const kept = isWriting ? [...this.restrictions.watched] : [];
+
     this.#described = description;
-    const { hidden, frozen, watched } = this.restrictions = restrict(wanted, places);
+
+    const { hidden, frozen, watched } = this.restrictions = restrict({ ...wanted, kept }, places);
+    if (!isWriting) this.#settled = this.restrictions;
     this.#holders = [...new Set([...hidden, ...frozen, ...watched.keys()].map(dirname))];
   }
 }

@@ -42,16 +42,20 @@ export interface Wanted {
   reserved: string[];
   /** Git folders, of which only the controls are frozen, even where a guarded `.git` link leads to one. */
   repositories: string[];
+  /** What stays watched whatever is there now, since a command may have put it there this very moment. */
+  kept: [string, string | null][];
 }
 
 export function restrict(
-  { secret, guarded, reserved, repositories }: Wanted,
+  { secret, guarded, reserved, repositories, kept }: Wanted,
   { roots, writable }: Places,
 ): Restrictions {
+  const keptPaths = kept.map(([path]) => path);
   const hidden = outermost(secret.flatMap((path) => {
     const real = resolved(path), info = lstatOrNull(real);
     // A link that is named like a secret hides the file that it leads to, but never a folder.
-    return isInAny(real, roots) && info && !info.isSymlink && (path === real || info.isFile) ? [real] : [];
+    const canMask = info && !info.isSymlink && (path === real || info.isFile);
+    return canMask && isInAny(real, roots) && !isInAny(real, keptPaths) ? [real] : [];
   }));
   const watched: Restrictions["watched"] = new Map(), existing: string[] = [];
   for (const path of [...guarded, ...reserved]) {
@@ -65,8 +69,10 @@ export function restrict(
     if (!firstMissing) existing.push(real);
     else if (firstMissing === real || reserved.includes(path)) watched.set(firstMissing, null);
   }
-  const isHidden = new Set(hidden), frozen = outermost([...existing, ...hidden]).filter((path) => !isHidden.has(path));
+  const isHidden = new Set(hidden), settled = existing.filter((path) => !isInAny(path, keptPaths));
+  const frozen = outermost([...settled, ...hidden]).filter((path) => !isHidden.has(path));
   for (const path of watched.keys()) if (isInAny(path, frozen) || isInAny(path, hidden)) watched.delete(path);
+  for (const [path, target] of kept) if (lstatOrNull(dirname(path))) watched.set(path, target);
   const above = new Set([...hidden, ...frozen, ...watched.keys()].flatMap(parents));
   const pinned = [...above].filter((path) => writable.some((root) => path !== root && isInside(path, root)));
   return { hidden, frozen, pinned, watched };

@@ -43,10 +43,10 @@ export async function probe(): Promise<void> {
 }
 
 export const open: OpenBackend = async (options, shell) => {
-  const { policy } = options, places = await findPlaces(policy), git = await readGitSettings(policy.workspace, places);
+  const { policy } = options, git = await readGitSettings(policy.workspace), places = await findPlaces(policy);
   const seen = { tmp: join(places.scratch, "tmp"), cache: places.cache, config: join(places.scratch, "config") };
   const launch = commandEnvironment(options.secrets), env = withToolSettings(launch, places, seen);
-  const shown = shownPaths(launch, places, SYSTEM).paths;
+  const shown = shownPaths(launch, places, git.globalHooks, SYSTEM).paths;
   const closed = closedPaths(policy, places).filter((path) => isInAny(path, shown));
   const fixed = { places, shown, closed, outputDir: policy.outputDir };
 
