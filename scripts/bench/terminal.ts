@@ -109,7 +109,7 @@ async function measureStart(bin: string) {
   const prompt: number[] = [], ready: number[] = [];
   // The first start fills the caches, and is the one that is left idle.
   const idleCpuMs = await start(async (pid) => {
-    // The runtime collects its start's garbage once, within the first seconds.
+    // Past whatever the start leaves to do, such as trying the sandbox and collecting garbage.
     await sleep(12_000);
     const before = cpuMs(pid);
     await sleep(3000);

@@ -20,7 +20,7 @@ export interface Picker<T> {
   more?(query: string): Option<T>[];
 }
 
-const MAX_ROWS = 12, MAX_PLAIN_ROWS = 40, MAX_SEARCHED_CHARS = 300;
+const MAX_ROWS = 14, MAX_PLAIN_ROWS = 40, MAX_SEARCHED_CHARS = 300;
 
 export function pick<T>(ui: Ui, { title, options, current, more }: Picker<T>): Promise<T | null> {
   const editor = new Editor();
