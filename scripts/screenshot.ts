@@ -105,6 +105,7 @@ function svgOf(screen: string): string {
   });
   const [width, height] = [Math.ceil(COLUMNS * CELL.width) + 2 * MARGIN, lines.length * CELL.height + 2 * MARGIN];
   return [
+    "<!-- deno-fmt-ignore-file -->",
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`,
     `font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="14">`,
     "<title>Hubble in a terminal, on a scripted model: it fixes a test, and asks before a command</title>",
