@@ -13,7 +13,9 @@ export async function main(args: string[]): Promise<number> {
   if (!Deno.env.has("DENO_TLS_CA_STORE")) Deno.env.set("DENO_TLS_CA_STORE", "mozilla,system");
   const crash = (event: Event, error: unknown) => {
     event.preventDefault();
-    Deno.exit(report(error));
+    // After every other listener, one of which may have to give the terminal back first.
+    addEventListener("unload", () => Deno.exitCode = report(error));
+    Deno.exit(1);
   };
   addEventListener("unhandledrejection", (event) => crash(event, event.reason));
   addEventListener("error", (event) => crash(event, event.error));

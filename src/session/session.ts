@@ -195,6 +195,7 @@ export class Session implements AsyncDisposable {
         record.mark("done");
       });
       agent.sightings.clear();
+      agent.contextTokens = 0;
       agent.forget();
       return report ? describeUndo(report) : [];
     });
