@@ -59,3 +59,17 @@ function jpegMarkers(bytes: Uint8Array): Set<number> {
   }
   return markers;
 }
+
+/** Browsers pass over a damaged colour profile or comment in a PNG, and Deno's decoder does not. This leaves them out. */
+export function withoutExtras(png: Uint8Array): Uint8Array {
+  const view = new DataView(png.buffer, png.byteOffset, png.length), kept = new Uint8Array(png);
+  let length = 8;
+  for (let at = 8, end; at + 12 <= png.length; at = end) {
+    end = at + 12 + view.getUint32(at);
+    if (!/^[A-Z]|tRNS|eXIf/.test(String.fromCharCode(...png.subarray(at + 4, at + 8)))) continue;
+    const chunk = png.subarray(at, end);
+    kept.set(chunk, length);
+    length += chunk.length;
+  }
+  return kept.subarray(0, length);
+}

@@ -4,7 +4,7 @@
 import { imageSize } from "image-size";
 import { UserError } from "../protocol/errors.ts";
 import type { Image } from "../protocol/transcript.ts";
-import { type ImageType, imageType, isComplete, isPortable } from "./format.ts";
+import { type ImageType, imageType, isComplete, isPortable, withoutExtras } from "./format.ts";
 
 export { imageType };
 
@@ -25,7 +25,10 @@ export async function loadImage(bytes: Uint8Array, name: string): Promise<Image>
   assertImageSize(bytes.length, name);
   const type = imageType(bytes);
   if (!type) throw new UserError(`${name} is not a PNG, JPEG, GIF, WebP or BMP image. Convert it to one of those.`);
-  const bitmap = await decode(bytes, type, name);
+  const bitmap = await decode(bytes, type, name).catch((error) => {
+    if (type !== "image/png") throw error;
+    return decode(bytes = withoutExtras(bytes), type, name);
+  });
   try {
     const fits = Math.max(bitmap.width, bitmap.height) <= MAX_SIDE && bytes.length <= MAX_OUTPUT_BYTES;
     // APIs ignore the tag by which a camera says that it was held sideways.
