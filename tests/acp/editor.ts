@@ -28,11 +28,8 @@ export async function startEditor(box, script, { args = [], capabilities = {} } 
     )
     .connect(stream);
   const self = {
-    ...{ agent, model, run, updates, questions, answer: choose("reject_once") },
-    greeting: await agent.request("initialize", {
-      protocolVersion: PROTOCOL_VERSION,
-      clientCapabilities: capabilities,
-    }),
+    ...{ agent, model, updates, questions, answer: choose("reject_once") },
+
     of: (kind) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind),
     said: (kind = "agent_message_chunk") => self.of(kind).map(({ content }) => content.text).join(""),
     async open(more = {}) {
@@ -51,5 +48,6 @@ export async function startEditor(box, script, { args = [], capabilities = {} } 
       model[Symbol.dispose]();
     },
   };
+  await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: capabilities });
   return self;
 }

@@ -87,13 +87,21 @@ test("an untrusted project's servers do not run, and the editor hears why", ["po
   assert.ok(!box.exists("ran"));
 });
 
-test("a line that is not JSON does no harm, and closing the input ends a running turn", async () => {
+test("closing the input ends a running turn", async () => {
   using box = scratch();
   await using editor = await startEditor(box, () => new Promise(() => {}));
-  editor.run.child.stdin.write("not JSON\n");
+
   await editor.open();
   editor.prompt("Go.").catch(() => {});
   await until(() => editor.model.requests.length);
   assert.equal((await editor.quit()).code, 0);
   assert.equal(JSON.parse((await box.run(["sessions", "--json"])).stdout)[0].status, "interrupted");
+});
+
+test("a request that is piped in is answered, whatever junk came before it", async () => {
+  using box = scratch();
+  const request = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } });
+  const { code, stdout } = await box.run(["acp"], { stdin: `not JSON\n42\nnull\n"text"\n{}\n${request}\n` });
+  const answer = stdout.trimEnd().split("\n").map((line) => JSON.parse(line)).find(({ id }) => id === 1);
+  assert.deepEqual([code, answer?.result.agentInfo.name], [0, "hubble"]);
 });

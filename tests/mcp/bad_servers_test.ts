@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { call, modelServer } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test, until } from "../support/test.ts";
-import { fake, fakeRemote, offered, serve, text, tool, unmarked } from "./support.ts";
+import { everythingOver, fake, fakeRemote, offered, serve, text, tool, unmarked } from "./support.ts";
 
 const mcpTools = (request) => offered(request).filter((name) => name.includes("mcp"));
 
@@ -26,6 +26,7 @@ test("each server that cannot start is named with its cause, and the rest work",
     page: [{ url: page.origin }, /text\/html/],
     broken: [{ url: broken.origin }, /HTTP 500.*database is down/],
     locked: [{ url: locked.origin }, /hubble mcp login locked/],
+    older: [{ url: locked.origin, transport: "sse" }, /hubble mcp login older/],
     keyed: [{ url: locked.origin, headers: { Authorization: "Bearer x" } }, /refused the Authorization header/],
     unset: [{ url: page.origin, headers: { "X-Key": "${NOT_SET}" } }, /\$\{NOT_SET\}, which is not set/],
     leaky: [{ url: `http://127.0.0.1:${rude.addr.port}/hunter2?key=hunter2` }, /cannot be reached/],
@@ -139,6 +140,20 @@ test("a call does not wait out its timeout when its HTTP stream ends without an 
   const { results } = await box.play([call("mcp__s__cut", {}), call("mcp__s__echo", {})], ["--yolo"]);
   assert.match(results[0], /broke off/);
   assert.equal(unmarked(results[1]), "echo ran with {}");
+});
+
+test("a remote server that goes away in a call is named", async () => {
+  using server = await everythingOver("streamableHttp", "/mcp");
+  using box = scratch();
+  using model = modelServer([call("mcp__s__trigger-long-running-operation", { duration: 100, steps: 1 })]);
+  box.settings({ mcp_servers: { s: { url: server.url, timeout: 60 } } });
+  const run = box.start(["-p", "Go.", "--yolo"], { env: model.env });
+  await until(() => run.stderr.includes("long-running"));
+  server[Symbol.dispose]();
+  const { code, stderr } = await run.done;
+  assert.equal(code, 0);
+  assert.match(stderr, /MCP server s: lost/);
+  assert.match(model.results[0], /The MCP server s (failed|is not available)/);
 });
 
 test("a silent call times out and is cancelled, and one that reports progress may take longer", async () => {

@@ -90,6 +90,17 @@ test("rules, hooks, --tools and the audit log bind a tool that is found on deman
   assert.deepEqual(crm.heard("tools/call").map(({ params }) => params.name), ["manage_customer_record_1"]);
 });
 
+test("a sub-agent finds tools on demand under its parent's rules, and a read-only one has none", async () => {
+  using crm = fakeRemote({ tools: many(200) });
+  using box = scratch();
+  box.settings({ mcp_servers: { crm: { url: crm.url } } });
+  const task = (capability) => call("task", { description: "Look", prompt: "Look.", capability });
+  const script = [task("edit"), onDemand(1), onDemand(2), "Seen.", task("read_only"), onDemand(3), "Unseen."];
+  const { requests } = await box.play(script, ["--yolo", "--deny", named(2)]);
+  assert.deepEqual([1, 5].map((i) => offered(requests[i]).filter((name) => name.includes("mcp")).length), [2, 0]);
+  assert.deepEqual(crm.heard("tools/call").map(({ params }) => params.name), ["manage_customer_record_1"]);
+});
+
 test("a paused call runs once it is approved, in a process that starts the server anew", async () => {
   using box = scratch({ "script.json": [onDemand(9), { content: "Done." }] });
   const crm = fake(box, { tools: many(200) });

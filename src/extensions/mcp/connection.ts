@@ -17,9 +17,9 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
 import { VERSION } from "../../platform/self.ts";
-import { messageOf } from "../../protocol/errors.ts";
+
 import { within } from "../../sandbox/spawn.ts";
-import { BROKE_OFF, HttpFailure, Refusal, Unreachable } from "./failures.ts";
+import { BROKE_OFF, HttpFailure, Refusal } from "./failures.ts";
 import { MAX_LISTED } from "./limits.ts";
 
 export { connectRemote } from "./remote.ts";
@@ -147,7 +147,7 @@ export class Connection {
     if (error instanceof SyntaxError || /ZodError/.test((error as Error).name)) {
       return new Error("its answer is not MCP");
     }
-    if (error instanceof TypeError) return new Unreachable(`it cannot be reached: ${messageOf(error.cause ?? error)}`);
+
     return error;
   }
 }

@@ -25,13 +25,15 @@ export async function connectRemote(
   connect: (transport: Transport) => Promise<void>,
 ): Promise<"http" | "sse"> {
   const { transport = "auto" } = settings;
+  // The SSE transport hides why a fetch failed, and its own failure says less than the first transport's.
+  let cause: unknown;
   const fetch: FetchLike = async (url, init) => {
-    const response = await account.fetch(url, init);
+    const response = await account.fetch(url, init).catch((error) => Promise.reject(cause = error));
     if (init?.method !== "POST" || response.status !== 200 || !response.body) return response;
     return new Response(ReadableStream.from(watched(response, String(init.body), onFault)), response);
   };
   const options = { fetch, requestInit: { headers: settings.headers } };
-  let refusal: unknown;
+
   if (transport !== "sse") {
     try {
       await connect(new StreamableHTTPClientTransport(account.url, options));
@@ -39,10 +41,10 @@ export async function connectRemote(
     } catch (error) {
       const status = error instanceof HttpFailure ? error.status : 0;
       if (transport === "http" || status < 400 || status >= 500) throw error;
-      refusal = error;
+      cause = error;
     }
   }
-  await connect(new SSEClientTransport(account.url, options)).catch((error) => Promise.reject(refusal ?? error));
+  await connect(new SSEClientTransport(account.url, options)).catch((error) => Promise.reject(cause ?? error));
   return "sse";
 }
 

@@ -1,6 +1,6 @@
 // The Agent Client Protocol on standard input and output, for editors. Standard output carries nothing else.
 
-import { agent, type AgentContext, ndJsonStream, PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
+import { agent, type AgentContext, PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
 import type * as acp from "@agentclientprotocol/sdk";
 import { NoModelError } from "../../models/errors.ts";
 import { VERSION } from "../../platform/self.ts";
@@ -9,6 +9,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { Launch } from "../../session/launch.ts";
 import { serial } from "../../session/serial.ts";
 import { listStored, serversFrom, sessionRequest, type Setup } from "./requests.ts";
+import { stdioStream } from "./stdio.ts";
 import { Thread } from "./thread.ts";
 
 const CAPABILITIES: acp.AgentCapabilities = {
@@ -72,7 +73,7 @@ export async function serveAcp(launch: Launch): Promise<number> {
       ({ params, signal }) => explained(() => thread(params.sessionId).prompt(params.prompt, signal)),
     )
     .onNotification("session/cancel", ({ params }) => threads.get(params.sessionId)?.cancel())
-    .connect(ndJsonStream(Deno.stdout.writable, Deno.stdin.readable));
+    .connect(stdioStream(() => threads.forEach((thread) => thread.cancel())));
 
   const stopped = Promise.withResolvers<number>();
   using _signals = onStopSignal(stopped.resolve);

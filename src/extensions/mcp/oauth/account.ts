@@ -3,13 +3,22 @@
 
 import type { McpServerSettings } from "../../../config/settings.ts";
 import { deleteSecret, getSecret, setSecret } from "../../../keys/store.ts";
+import { messageOf } from "../../../protocol/errors.ts";
 import { digest } from "../../../text/digest.ts";
 import { isRecord, parseJsonOr } from "../../../text/json.ts";
-import { LoginNeeded } from "../failures.ts";
+import { LoginNeeded, Unreachable } from "../failures.ts";
 import type { Challenge, Grant } from "./grant.ts";
 
 /** A token this close to its end is renewed before it is sent. */
 const EXPIRY_MARGIN_MS = 5000;
+
+function reach(url: string | URL, init: RequestInit): Promise<Response> {
+  return fetch(url, init).catch((error) => {
+    throw error instanceof TypeError
+      ? new Unreachable(`it cannot be reached: ${messageOf(error.cause ?? error)}`)
+      : error;
+  });
+}
 
 export class Account {
   readonly url: URL;
@@ -34,7 +43,7 @@ export class Account {
   /** Throws `LoginNeeded` where only the user can get further. */
   async fetch(url: string | URL, init: RequestInit = {}): Promise<Response> {
     if (this.#hasOwnHeader) {
-      const response = await fetch(url, init);
+      const response = await reach(url, init);
       if (response.status !== 401) return response;
       await response.body?.cancel();
       throw new Error('it refused the Authorization header in its "headers" (HTTP 401)');
@@ -47,7 +56,7 @@ export class Account {
     for (;; isRenewed = true) {
       const headers = new Headers(init.headers);
       if (grant) headers.set("authorization", `Bearer ${grant.access}`);
-      const response = await fetch(url, { ...init, headers });
+      const response = await reach(url, { ...init, headers });
       const lacksScope = response.status === 403 &&
         /insufficient_scope/.test(response.headers.get("www-authenticate") ?? "");
       if (response.status !== 401 && !lacksScope) return response;
