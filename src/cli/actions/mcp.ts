@@ -16,7 +16,6 @@ async function open({ trust, cwd }: Flags, name?: string): Promise<{ mcp: Mcp; s
   config.warnings.forEach(warn);
   if (!config.trusted) warn("This project is not trusted, so any servers of its own are left out. See `hubble trust`.");
   const all = (await loadCatalogue(config, true, warn)).mcpServers;
-
   const secrets = new Secrets(config), notes: string[] = [];
   const mcp = openMcp({
     servers: name === undefined ? all : { [name]: remoteSettings(all, name) },

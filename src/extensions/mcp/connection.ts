@@ -17,7 +17,6 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
 import { VERSION } from "../../platform/self.ts";
-
 import { within } from "../../sandbox/spawn.ts";
 import { BROKE_OFF, HttpFailure, Refusal } from "./failures.ts";
 import { MAX_LISTED } from "./limits.ts";
@@ -147,7 +146,6 @@ export class Connection {
     if (error instanceof SyntaxError || /ZodError/.test((error as Error).name)) {
       return new Error("its answer is not MCP");
     }
-
     return error;
   }
 }
