@@ -5,8 +5,8 @@
 import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { constants, homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { constants, homedir, tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
@@ -47,9 +47,16 @@ function commandIn(folder) {
 function build(folder) {
   if (fs.existsSync(folder) && !commandIn(folder)) fs.rmSync(folder, { recursive: true });
   console.error("Building Hubble for its first run. This downloads its packages, once.");
-  const args = ["run", "--quiet", "--allow-all", "--config=deno.json", "scripts/bundle.ts", folder];
+  const deno = findDeno();
+  // From a copy, since Deno looks for no deno.json under node_modules.
+  const copy = fs.mkdtempSync(join(tmpdir(), "hubble-build-"));
+  for (const path of JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8")).files) {
+    fs.cpSync(join(ROOT, path), join(copy, path), { recursive: true });
+  }
+  const args = ["run", "--quiet", "--allow-all", "scripts/bundle.ts", folder];
   // Standard input and output belong to the command that was asked for.
-  const { status, error } = spawnSync(findDeno(), args, { cwd: ROOT, stdio: ["ignore", 2, 2] });
+  const { status, error } = spawnSync(deno, args, { cwd: copy, stdio: ["ignore", 2, 2] });
+  fs.rmSync(copy, { recursive: true });
   if (status !== 0) fail(`Hubble could not be built${error ? `: ${error.message}` : ""}. Run it again to retry.`);
   return commandIn(folder);
 }
@@ -75,7 +82,7 @@ function prepare() {
   }
   // Installed by root. The state folder is the one place of the user's that no sandboxed command can write.
   const state = process.env.HUBBLE_HOME || join(homedir(), ".hubble");
-  const own = join(state, "bin", `build-${Math.floor(fs.statSync(SELF).ctimeMs)}`);
+  const own = resolve(state, "bin", `build-${Math.floor(fs.statSync(SELF).ctimeMs)}`);
   fs.mkdirSync(dirname(own), { recursive: true, mode: 0o700 });
   return commandIn(shared) ?? commandIn(own) ?? build(own);
 }
