@@ -32,7 +32,7 @@ test("a requested change is tested, handed over as a patch, and pushed by the wo
   const branch = "fix/$(touch${IFS}injected);'é";
   const work =
     "git commit -qam Fix && rm old.txt && printf 'a\\0\\r\\n' >'né w.bin' && chmod +x total.js && mkdir built &&" +
-    " touch built/out";
+    " touch built/out; echo KEY=1 >new.key";
   const run = await box.answer(REQUEST, [...FIX, shell(work), "Fixed."], {
     routes: { [`${REPO}/pulls/5`]: pull({ head: { ...pull().head, ref: branch } }) },
     args: ["--verify", "grep -q 'a + b' total.js"],

@@ -17,7 +17,7 @@ export async function assertNoCredentials(cwd: string): Promise<void> {
   );
 }
 
-export interface Change {
+interface Change {
   files: string[];
   /** The path of a patch, for `git apply`. */
   patch: string;

@@ -7,12 +7,12 @@ import { messageOf, UserError } from "../../protocol/errors.ts";
 import { noTotals } from "../../session/meter.ts";
 import type { SessionRequest } from "../../session/open.ts";
 import { type Output, printResult, runTask } from "../headless/mod.ts";
-import { assertNoCredentials, type Change, watchCheckout } from "./checkout.ts";
+import { assertNoCredentials, watchCheckout } from "./checkout.ts";
 import { type Call, isFork, pullSchema, readEvent } from "./event.ts";
 import { promptFor } from "./prompt.ts";
 import { failureText, fileList, reply } from "./reply.ts";
 import { pauseLogCommands, setOutputs, variable } from "./runner.ts";
-import { launchFor, taskFor, WORKFLOWS } from "./task.ts";
+import { launchFor, taskFor } from "./task.ts";
 
 interface Job {
   api: GithubApi;
@@ -74,22 +74,12 @@ async function work({ api, call, request, extra, output }: Job): Promise<Done> {
     if (result.reason !== "end_turn") return reply(api, call, failureText(`stopped (\`${result.reason}\`)`));
     const change = changes && await changes();
     if (!change || change.files.length === 0) return reply(api, call, result.text);
-    const { note, outputs } = handOver(change, task.branch);
-    // The note goes ahead of the model's words, which can then neither hide it nor pass for it.
-    await reply(api, call, `${note}\n\n---\n\n${result.text}`);
+    // The list goes ahead of the model's words, which can then neither hide it nor pass for it.
+    await reply(api, call, `**The workflow pushes changes to:** ${fileList(change.files)}\n\n---\n\n${result.text}`);
     // Only now, so that nothing is pushed without a word of explanation.
-    setOutputs(outputs);
+    setOutputs({ patch: change.patch, branch: task.branch });
   };
   return { exitCode, deliver };
-}
-
-/** `outputs` are for the job that pushes, which runs only if they name a branch. */
-function handOver({ files, patch }: Change, branch: string): { note: string; outputs: Record<string, string> } {
-  if (files.some((file) => file.startsWith(WORKFLOWS))) {
-    const note = `**Not pushed:** a workflow may not change \`${WORKFLOWS}\`. The patch is among the run's artifacts.`;
-    return { note, outputs: { patch } };
-  }
-  return { note: `**The workflow pushes changes to:** ${fileList(files)}`, outputs: { patch, branch } };
 }
 
 /** A run with no work to do still prints a result, for scripts that read one. */

@@ -13,7 +13,7 @@ export type Task =
   | { kind: "change"; branch: string };
 
 /** GitHub refuses a push from a workflow that touches this folder. */
-export const WORKFLOWS = ".github/workflows/";
+const NO_WORKFLOWS = "edit(.github/workflows/**)";
 
 /** A member or collaborator may have read access only, and must not gain a push by asking for it. */
 async function mayPush(api: GithubApi, { repository, request }: Call): Promise<boolean> {
@@ -39,7 +39,7 @@ export function launchFor(task: Task, { isPull }: Call, flags: Launch): Launch {
     review: { persona: "review" },
     answer: {},
     // Not `yolo`, which would also let the model write to `.git`, where later steps of the job would run it.
-    change: { permission_mode: "accept-edits", permissions: { allow: ["shell"], deny: [`edit(${WORKFLOWS}**)`] } },
+    change: { permission_mode: "accept-edits", permissions: { allow: ["shell"], deny: [NO_WORKFLOWS] } },
   };
   return {
     ...flags,

@@ -108,7 +108,7 @@ jobs:
           HUBBLE_ALLOWED_DOMAINS: \${{ vars.HUBBLE_ALLOWED_DOMAINS }}
         run: hubble -p --github --max-turns 100
 
-      - if: steps.hubble.outputs.patch
+      - if: steps.hubble.outputs.branch
         uses: actions/upload-artifact@v6
         with:
           name: hubble-patch
