@@ -15,6 +15,7 @@ import { progressLine } from "../headless/progress.ts";
 import { attempt, playScript } from "./attempt.ts";
 import { type Bench, unmetNeeds } from "./commands.ts";
 import { type Report, summarize, type TaskResult, unrun } from "./report.ts";
+import { fromStart } from "./script.ts";
 import type { Suite } from "./suite.ts";
 import type { Task } from "./task.ts";
 
@@ -70,7 +71,12 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
         stop_reason: "max_cost",
       };
     }
-    return await attempt(task, { target, maxTurns, maxCost: left && left / jobs, onEvent }, bench);
+    const script = target.script && fromStart(target.script.turns);
+    return await attempt(
+      task,
+      { target: { ...target, script }, maxTurns, maxCost: left && left / jobs, onEvent },
+      bench,
+    );
   };
   await Promise.all(Array.from({ length: jobs }, async () => {
     for (let task; !signal.aborted && (task = queue.shift());) {
@@ -78,7 +84,7 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
       if (signal.aborted) return;
       results.push(result);
       // A wrong key or a dead server would fail every task alike, and that is no score.
-      if (result.stop_reason === "error" && results.every(({ model_calls }) => model_calls === 0)) {
+      if (target && result.stop_reason === "error" && results.every(({ model_calls }) => model_calls === 0)) {
         giveUp.abort(new UserError(`The model did not answer, so the run stopped. ${result.reasons[0]}`, 1));
       } else options.onResult(result);
     }

@@ -1,7 +1,7 @@
 // A task's script: the calls that a model which does the task well would make, in a shorter form than `scripted:FILE`.
 
 import * as v from "valibot";
-import type { ModelTarget, ScriptedTurn } from "../../protocol/model.ts";
+import type { ModelTarget, Script, ScriptedTurn } from "../../protocol/model.ts";
 import { SCRIPTED } from "../../models/choice.ts";
 import { USUAL_WINDOW } from "../../models/target.ts";
 import { LOCAL_TOOLS } from "../../session/isolated.ts";
@@ -29,12 +29,18 @@ export const stepSchema = v.pipe(
 );
 export type Step = v.InferOutput<typeof stepSchema>;
 
+export const fromStart = (turns: ScriptedTurn[]): Script => ({
+  turns,
+  played: new Int32Array(new SharedArrayBuffer(4)),
+});
+
 /** A model that makes the calls in `steps` one by one, and then answers. */
 export function scriptedTarget(steps: Step[]): ModelTarget {
   const calls = steps.flatMap((step) => Object.entries(step)).filter(([name]) => name !== "answer");
-  const script: ScriptedTurn[] = [
+  const turns: ScriptedTurn[] = [
     ...calls.map(([name, args]) => ({ toolCalls: [{ name, args }] })),
     { content: steps.findLast((step) => step.answer)?.answer ?? "Done." },
   ];
+  const script = fromStart(turns);
   return { provider: SCRIPTED, model: "task", format: SCRIPTED, baseUrl: "", contextWindow: USUAL_WINDOW, script };
 }
