@@ -16,13 +16,9 @@ export interface Plan {
   json?: string;
   /** A scratch folder. */
   root: string;
-  outerNamespace: string;
 }
 
 const plan: Plan = JSON.parse(Deno.args[0]!);
-// `processes.ts` takes whatever it sees in /proc for the benchmark's own.
-if (Deno.readLinkSync("/proc/self/ns/pid") === plan.outerNamespace) throw new Error("Run `deno task bench` instead.");
-
 const bench = new Bench(plan.root, plan.quick, hubble(plan.bin), plan.peers ? installedPeers(plan.peers) : []);
 const hardware =
   `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Linux ${release()}, ` +

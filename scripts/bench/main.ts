@@ -20,6 +20,7 @@ import { onStopSignal } from "../../src/platform/signals.ts";
 import { bundle, DIST } from "../bundle.ts";
 import type { Plan } from "./inside.ts";
 import { installPeers } from "./peers.ts";
+import { INIT_NAME } from "./processes.ts";
 import { SCENARIOS } from "./scenarios/mod.ts";
 
 const USAGE = `Usage: deno task bench [SCENARIO ...] [options]
@@ -61,12 +62,11 @@ const plan: Plan = {
   json: given(flags.json),
   // Codex does not set itself up in a home under /tmp.
   root: await Deno.makeTempDir({ dir: "/var/tmp", prefix: "bench-" }),
-  outerNamespace: await Deno.readLink("/proc/self/ns/pid"),
 };
 const namespaces = ["--net", "--pid", "--fork", "--mount-proc", "--kill-child"];
 if (Deno.uid() !== 0) namespaces.push("--map-root-user");
 // The shell stays as process 1, where it reaps orphans and so keeps their CPU time on the books.
-const init = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && "$@"; exit $?', "init"];
+const init = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && "$@"; exit $?', INIT_NAME];
 const inside = [Deno.execPath(), "run", "--quiet", "-A", join(import.meta.dirname!, "inside.ts"), JSON.stringify(plan)];
 const child = new Deno.Command("unshare", { args: [...namespaces, ...init, ...inside] }).spawn();
 // Unshare ignores gentler signals. Its end takes the whole namespace with it.

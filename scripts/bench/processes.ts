@@ -5,7 +5,14 @@ const TICK_MS = 10, PAGE_MB = 4096 / 2 ** 20, SAMPLE_MS = 10;
 /** A process that has forked but not yet run a program shows its parent's memory as its own. */
 const FORKED_ONLY = 0x40;
 
+/** What that shell is called. */
+export const INIT_NAME = "hubble-bench-init";
+
 function all() {
+  // Anywhere else, /proc shows processes that are not the benchmark's to count or to end.
+  if (!Deno.readTextFileSync("/proc/1/cmdline").split("\0").includes(INIT_NAME)) {
+    throw new Error("Use `deno task bench`.");
+  }
   return [...Deno.readDirSync("/proc")].map(({ name }) => Number(name)).filter(Boolean).flatMap((pid) => {
     try {
       const fields = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ").at(-1)!.split(" ");
