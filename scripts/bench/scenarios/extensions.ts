@@ -71,9 +71,22 @@ export const extensions: Scenario = async function* (bench) {
     calls: [{ name: "mcp__records__lookup_0", args: { key: `k${index}` } }],
     expect: `record k${index}`,
   }));
-  const step = async () => stepMs(await desk.play(lookups));
-  const ms = (await bench.rounds(3, { step, direct: directCallMs })).medians();
-  yield { measure: "MCP step, less the server's time", unit: "ms", hubble: ms.step - ms.direct, target: { limit: 3 } };
+  const todos = times(CALLS, (index) => ({
+    calls: [{ name: "todo_write", args: { todos: [{ content: `Item ${index}`, status: "pending" }] } }],
+    expect: "",
+  }));
+  const ms = (await bench.rounds(3, {
+    step: async () => stepMs(await desk.play(lookups)),
+    empty: async () => stepMs(await desk.play(todos)),
+    direct: directCallMs,
+  })).medians();
+  yield {
+    measure: "A whole MCP step, less the server's time",
+    unit: "ms",
+    hubble: ms.step - ms.direct,
+    asides: { "a step that only sets a to-do": ms.empty },
+    target: { limit: 3 },
+  };
 
   const memory = (await bench.race(3, subAgentMb, [bench.desk()])).compared();
   yield { measure: `Memory for each of ${SUB_AGENTS} sub-agents`, unit: "MB", ...memory, target: { limit: 25 } };
