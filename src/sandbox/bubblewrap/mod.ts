@@ -80,7 +80,10 @@ export const open: OpenBackend = async (options) => {
     async function startWriter(): Promise<Runner> {
       proxy ??= sharesNetwork ? undefined : proxyOnSocket(places, options);
       writer = await startRunner(true);
-      if (proxy && !await within(20_000, proxy.bridged)) throw new Error("The sandbox's proxy bridge did not start.");
+      if (proxy && !await within(20_000, proxy.bridged)) {
+        await writer[Symbol.asyncDispose]();
+        throw new Error("The sandbox's proxy bridge did not start. Run the command again.");
+      }
       return writer;
     }
 

@@ -4,7 +4,6 @@
 import { join } from "node:path";
 import { close } from "../egress/wire.ts";
 import { systemShell } from "../process_tree.ts";
-import { within } from "../spawn.ts";
 
 /** Each holds a thread of Deno's small pool while it waits for output. */
 const MAX_PAIRS = 20;
@@ -13,40 +12,39 @@ const PIPE_BYTES = 4096;
 
 export class PipePair {
   #buffer = new Uint8Array(65536);
-  #files!: Promise<[Deno.FsFile, Deno.FsFile]>;
-  #isOpen = false;
+  #ends: Deno.FsFile[] = [];
+  #standIns: Deno.FsFile[] = [];
   readonly paths: [input: string, output: string];
 
   constructor(folder: string, readonly number: number) {
     this.paths = [join(folder, `${number}.in`), join(folder, `${number}.out`)];
   }
 
-  /** Starts opening both, which waits until a shell has opened the other ends. */
+  /** Opening a pipe waits for its other end, so stand-ins hold that until `handOver`. */
   open(): void {
-    this.#isOpen = false;
-    this.#files = Promise.all([Deno.open(this.paths[0], { write: true }), Deno.open(this.paths[1], { read: true })]);
-    this.#files.then(() => this.#isOpen = true, () => {});
+    this.#standIns = this.paths.map((path) => Deno.openSync(path, { read: true, write: true }));
+    this.#ends = [Deno.openSync(this.paths[0], { write: true }), Deno.openSync(this.paths[1], { read: true })];
+  }
+
+  /** Call when the shell has opened its ends, or never will. */
+  handOver(): void {
+    this.#standIns.splice(0).forEach(close);
   }
 
   /** Sends `text` and passes on the answer, until every process has let go of the pipe. */
   async exchange(text: string, onBytes: (bytes: Uint8Array) => void): Promise<void> {
-    if (!this.#isOpen && !await within(5000, this.#files)) return this.abandon();
-    const [input, output] = await this.#files, bytes = new TextEncoder().encode(text);
+    const [input, output] = this.#ends as [Deno.FsFile, Deno.FsFile], bytes = new TextEncoder().encode(text);
     try {
       let done = input.writeSync(bytes.subarray(0, PIPE_BYTES));
       while (done < bytes.length) done += await input.write(bytes.subarray(done));
-      input.close();
+      this.#ends.shift()!.close();
       for (let size; (size = await output.read(this.#buffer));) onBytes(this.#buffer.subarray(0, size));
-      output.close();
-    } catch {
-      [input, output].forEach(close);
-    }
+    } catch { /* The shell was killed before it had read its command. */ }
+    this.close();
   }
 
-  /** For when the shell will never come: stands in for it, so that opening ends. */
-  async abandon(): Promise<void> {
-    const standIns = this.paths.map((path) => Deno.openSync(path, { read: true, write: true }));
-    [...await this.#files, ...standIns].forEach(close);
+  close(): void {
+    this.#ends.splice(0).forEach(close);
   }
 }
 

@@ -27,10 +27,10 @@ while read -r hubble_order hubble_id hubble_pipes; do
   case $hubble_order in
     alone) kill -STOP -1; kill -CONT $hubble_helper ;&
     start)
-      { trap : HUP INT TERM
-        ${TAG}=$hubble_id. "$BASH" -c ${quote(AWAIT_COMMAND)} bash <${SEEN.pipes}/$hubble_pipes.in 2>&1 3>&-
+      { trap : HUP INT TERM; echo "open $hubble_id" >&3
+        ${TAG}=$hubble_id. "$BASH" -c ${quote(AWAIT_COMMAND)} bash 2>&1 3>&-
         echo "exit $hubble_id $?" >&3
-      } >${SEEN.pipes}/$hubble_pipes.out &
+      } <${SEEN.pipes}/$hubble_pipes.in >${SEEN.pipes}/$hubble_pipes.out &
       hubble_groups[hubble_id]=$!; disown ;;
     end) { end_tree $hubble_id. \${hubble_groups[hubble_id]}; echo "ended $hubble_id"; } </dev/null & disown ;;
   esac
@@ -142,13 +142,14 @@ export class Runner implements AsyncDisposable {
       if (this.isAlive) Deno.kill(this.pid, "SIGKILL");
     } catch { /* It has just ended. */ }
     await this.#gone;
-    await Promise.allSettled([this.#orders.close(), spare?.then(({ pipes }) => pipes.abandon())]);
+    await Promise.allSettled([this.#orders.close(), spare?.then(({ pipes }) => pipes.close())]);
   }
 
   async #newShell(order: "start" | "alone") {
     const pipes = await this.#pipes.take(), id = ++this.#ids;
-    this.#order(`${order} ${id} ${pipes.number}`);
     pipes.open();
+    this.#hear(`open ${id}`).then(() => pipes.handOver());
+    this.#order(`${order} ${id} ${pipes.number}`);
     return { id, pipes };
   }
 
