@@ -35,3 +35,6 @@ const core: Core = {
 export type CoreApi = Core & typeof fileOperations;
 
 expose({ ...fileOperations, ...core } satisfies CoreApi, port);
+
+// Deno loads `fetch` at its first use. Have that happen now, while the host is still opening the session.
+fetch("data:,").then((response) => response.body?.getReader().read());

@@ -33,7 +33,7 @@ export async function authorize(question: Question, asker: Asker, signal: AbortS
   const ruling = await decide(question, asker, signal);
   const { callId: call, tool, summary, effects } = question;
   const { decision: verdict, by, reason } = ruling;
-  asker.services.audit({ agent: asker.name, call, tool, summary, effects, verdict, by, reason });
+  await asker.services.audit({ agent: asker.name, call, tool, summary, effects, verdict, by, reason });
   return ruling;
 }
 

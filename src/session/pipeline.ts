@@ -88,16 +88,14 @@ async function attempt(
   const { services, place } = caller;
   const { call: { id: callId }, tool, args, valid } = checked;
   const summary = valid?.summary ?? "";
-  let audited = false;
-  const turnAway = (by: string, reason: string, effects: Effect[] = []): ToolResult => {
-    if (!audited) {
-      services.audit({ agent: caller.name, call: callId, tool, summary, effects, verdict: "deny", by, reason });
-    }
+  const turnAway = async (by: string, reason: string, effects: Effect[] = []): Promise<ToolResult> => {
+    await services.audit({ agent: caller.name, call: callId, tool, summary, effects, verdict: "deny", by, reason });
     return { text: reason, isError: true };
   };
   if (!valid) return turnAway("invalid", checked.fault);
 
   let effects: Effect[] = [];
+  let audited = false;
   let result: ToolResult;
   const before = await services.hook("PreToolUse", { tool, args }, signal);
   if (before.blocked) return turnAway("hook", `A hook refused this call: ${before.blocked}`);

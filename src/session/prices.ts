@@ -26,7 +26,7 @@ export async function priceOf(config: Config, target: ModelTarget): Promise<Mode
   // Loading the library costs as much as a third of a start, so its answers are kept for the hour: some prices go by
   // the time of day.
   const path = join(config.home, "cache", "prices.json");
-  const stamp = `${VERSION} ${new Date().toISOString().slice(0, 13)}`;
+  const stamp = `${VERSION} ${Math.floor(Date.now() / 3_600_000)}`;
   const stored = parseJsonOr(readTextFile(path) ?? "", null);
   const known = isRecord(stored) && stored.stamp === stamp ? stored : { stamp };
   const key = `${provider}:${model}`;

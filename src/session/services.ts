@@ -24,7 +24,7 @@ export interface Services {
   approve: Approver;
   emit(event: SessionEvent): void;
   warn(message: string): void;
-  audit(record: Omit<AuditRecord, "time">): void;
+  audit(record: Omit<AuditRecord, "time">): Promise<void>;
   /** The number of the turn under way, or null between turns. */
   turn(): number | null;
   /** Adds allow rules for the session, and for `project` saves them too. */

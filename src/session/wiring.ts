@@ -9,7 +9,6 @@ import type { Approver, SessionEvent, Todo } from "../protocol/events.ts";
 import type { ModelTarget } from "../protocol/model.ts";
 import type { Policy } from "../protocol/policy.ts";
 import type { Message } from "../protocol/transcript.ts";
-import { appendAudit } from "../store/audit.ts";
 import type { Database } from "../store/database.ts";
 import { readRequests } from "../store/entries.ts";
 import { taskTool } from "../tools/task.ts";
@@ -65,6 +64,9 @@ export interface Wired extends Toolbox {
   system(): Promise<string>;
 }
 
+/** Loaded at the first call: its hash library works out its constants on import, which costs a start 4 MB. */
+let auditLog: Promise<typeof import("../store/audit.ts")> | undefined;
+
 export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<Wired> {
   const { config, secrets, meter, record, auditDb } = foundation;
   const { state } = record;
@@ -97,7 +99,8 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
       }
       frontEnd.onEvent(event);
     },
-    audit(entry) {
+    async audit(entry) {
+      const { appendAudit } = await (auditLog ??= import("../store/audit.ts"));
       appendAudit(auditDb, record.id, secrets.json({ time: new Date().toISOString(), ...entry }));
       const { tool, summary, reason, verdict, by } = entry;
       if (verdict === "deny" && by !== "invalid") {
