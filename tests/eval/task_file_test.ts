@@ -19,7 +19,7 @@ test("a task reads the same however it was saved, and values stay text", () => {
     files: { "./a.txt": "one\n", v: "1.10" },
     expect: [{ file: "a.txt", contains: ["no"] }],
   };
-  assert.equal(load(JSON.stringify(json, null, "\t"), "task.JSON").digest, digest);
+  assert.equal(load(`// Note\n${JSON.stringify(json, null, "\t")}`, "task.JSON").digest, digest);
   for (const text of [`\ufeff${GOOD}`, GOOD.replaceAll("\n", "\r\n"), `# Note\n---\n${GOOD}---\n`, GOOD.trimEnd()]) {
     assert.equal(load(text, "task.yml").digest, digest);
   }
@@ -35,6 +35,9 @@ test("a malformed task names its file, line and cause", () => {
     [`${GOOD}prompt: Again.`, /line 8: not valid YAML: duplicated/],
     [`${GOOD}---\n${GOOD}`, /several documents/],
     [GOOD.replace("Go.", "Note: go."), /line 1: not valid YAML.*needs quotes/],
+    [GOOD.replace("Go.", "Fix #12."), /line 1: # starts a comment/],
+    [GOOD.replace("v: ", "v:\u00a0"), /no-break spaces/],
+    [`\`\`\`yaml\n${GOOD}\`\`\`\n`, /Take out the ``` lines/],
     [GOOD.replace("  v:", "  ../v:"), /line 5: .*a path inside the workspace/],
     [GOOD.replace("  v:", "  .git/config:"), /outside \.git/],
     [`${GOOD}script:\n  - read: a.txt`, /line 9: unknown key "script.0.read"/],

@@ -142,6 +142,9 @@ test("--live-pr finds what would stop it before the model is called", async () =
     assert.deepEqual([code, requests], [2, []]);
   };
   await stops(/Set GITHUB_TOKEN/, { GITHUB_TOKEN: "" });
+  repo.git("config", "http.sslVerify", "false");
+  await stops(/the repository's own http.sslverify/);
+  repo.git("config", "--unset", "http.sslVerify");
   repo.git("commit", "--allow-empty", "-qm", "Not ready");
   await stops(/would also publish commits that are not on origin\/main/);
   repo.git("remote", "set-url", "origin", repo.bare);

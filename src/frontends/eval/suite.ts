@@ -3,6 +3,7 @@
 import { basename, dirname, extname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { existingFolder } from "../../config/home.ts";
+import { readJsonc } from "../../config/jsonc.ts";
 import { matchesPieces, wildcardPieces } from "../../gate/wildcard.ts";
 import { absolutePath, folderEntries } from "../../platform/paths.ts";
 import { assetUrl, IS_BUNDLED } from "../../platform/self.ts";
@@ -55,7 +56,9 @@ function taskFiles(place: string): string[] {
 }
 
 function readTask(path: string): Task {
-  const task = { ...readYaml(path, taskSchema), name: basename(path, extname(path)), path };
+  const fields = /\.json$/i.test(path) ? readJsonc(path, taskSchema) : readYaml(path, taskSchema);
+  if (!fields) throw new UserError(`There is no task file at ${path}.`);
+  const task = { ...fields, name: basename(path, extname(path)), path };
   if (task.fixture) existingFolder(fixtureOf(task)!, `${path}: the fixture`);
   return task;
 }

@@ -72,7 +72,12 @@ const assertion = v.pipe(
   ),
 );
 
-const flag = v.pipe(choice(["true", "false"], { yes: "true", no: "false" }), v.transform((word) => word === "true"));
+const flag = v.pipe(
+  v.unknown(),
+  v.transform(String),
+  choice(["true", "false"], { yes: "true", no: "false" }),
+  v.transform((word) => word === "true"),
+);
 const steps = v.array(stepSchema, 'Expected a list of steps, each starting with "- "');
 
 export const taskSchema = v.pipe(

@@ -15,16 +15,20 @@ export function readYaml<T>(path: string, schema: v.GenericSchema<unknown, T>): 
   let events, documents;
   try {
     events = parseEvents(text, {});
-    // YAML would drop the `!` from `run: ! grep x file`, and so reverse the assertion.
+    // YAML would drop the `!` from `run: ! grep x file`, and all after "Fix" from `prompt: Fix #12`.
     const [mark] = events.flatMap(markOf);
     if (mark !== undefined) throw fail(mark, "text that starts with !, & or * must be in quotes.");
+    const cut = events.find((event) =>
+      "valueEnd" in event && /^ +#\w/.test(text.slice(event.valueEnd, event.valueEnd + 9))
+    );
+    if (cut && "valueEnd" in cut) {
+      throw fail(cut.valueEnd, "# starts a comment here. Put the text in quotes, or a space after the #.");
+    }
     documents = loadAll(text, { schema: FAILSAFE_SCHEMA }).filter(Boolean);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const hint = /tab|duplicate/.test(error.reason)
-      ? ""
-      : ' Text that holds ": " or starts with a symbol needs quotes.';
-    throw fail(error.mark?.position ?? 0, `not valid YAML: ${error.reason}.${hint}`);
+    const offset = error.mark?.position ?? 0;
+    throw fail(offset, `not valid YAML: ${error.reason}.${hintFor(error.reason, text.slice(0, offset + 80))}`);
   }
   if (documents.length > 1) throw new UserError(`${path} holds several documents. Give each a file of its own.`);
   if (!isRecord(documents[0])) throw fail(0, 'expected lines of "key: value".');
@@ -34,6 +38,14 @@ export function readYaml<T>(path: string, schema: v.GenericSchema<unknown, T>): 
   const issue = parsed.issues.find(({ expected }) => expected === "never") ?? parsed.issues[0];
   const keys = (issue.path ?? []).map(({ key }) => key);
   throw fail(offsetOf(keys, events, text), explainIssue(issue, schema).replace("unknown setting", "unknown key"));
+}
+
+/** The usual slips, going by the text up to the fault. */
+function hintFor(reason: string, text: string): string {
+  if (/tab|duplicate/.test(reason)) return "";
+  if (text.trimStart().startsWith("```")) return " Take out the ``` lines.";
+  if (/(^|:) *\u00a0/m.test(text)) return " Replace the no-break spaces with plain ones.";
+  return ' Text that holds ": " or starts with a symbol needs quotes.';
 }
 
 /** Where a node's tag, anchor or alias is, if it has one. */

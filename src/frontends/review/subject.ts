@@ -1,7 +1,7 @@
 // What is reviewed, and where its pull request would go.
 
 import { existingFolder } from "../../config/home.ts";
-import { git } from "../../git/git.ts";
+import { git, gitOrThrow } from "../../git/git.ts";
 import { changedFiles, checkedOutBranch, commitAt, OFFLINE } from "../../git/publish_commit.ts";
 import { writableRepository } from "../../git/publish_guard.ts";
 import { type Destination, destinationOf } from "../../git/publish_pull_request.ts";
@@ -43,9 +43,17 @@ export async function findSubject(path: string, from?: string): Promise<Subject>
   };
 }
 
+/** Settings with which a repository could have a push hand the user's credentials to someone else, or write a file. */
+const REROUTING = /^(?:local|worktree)\t(http\.(?:.*\.)?(?:proxy|ssl|curlopt|cookie)\w*|remote\..*\.proxy)$/im;
+
 /** Finds what would stop `--live-pr` before a model is paid for. */
 export async function checkPublishable({ root, commit, remote, base }: Subject): Promise<Destination> {
   const destination = await destinationOf(root, remote), theirs = `${remote}/${base ?? "HEAD"}`;
+  const settings = await gitOrThrow(["config", "--list", "--show-scope", "--name-only"], { cwd: root });
+  const key = settings.match(REROUTING)?.[1];
+  if (key) {
+    throw new UserError(`--live-pr will not push under the repository's own ${key}. Unset it, or make it global.`);
+  }
   const { code } = await git(["merge-base", "--is-ancestor", commit, `refs/remotes/${theirs}`], {
     cwd: root,
     env: OFFLINE,
