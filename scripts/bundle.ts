@@ -25,24 +25,24 @@ function launchers(folder: string): Record<string, string> {
 /** `target` is a Rust target triple, which decides the native files. */
 async function bundleInto(folder: string, target: string, finalPlace: string): Promise<void> {
   await Deno.mkdir(join(folder, "assets"), { recursive: true });
-  await Promise.all([
-    bundleHost(folder),
-    // A core may not read the folder that Hubble is in, so it cannot load chunks.
-    denoOrExit(["bundle", "--quiet", "--minify", `--output=${join(folder, "core.js")}`, "src/core/worker.ts"]),
-    copyAssets(join(folder, "assets"), target),
-  ]);
+  // A core may not read the folder that Hubble is in, so it cannot load chunks.
+  await denoOrExit(["bundle", "--quiet", "--minify", `--output=${join(folder, "core.js")}`, "src/core/worker.ts"]);
+  // Not alongside: on a new machine the first `deno bundle` fetches esbuild, and two at once undo each other.
+  await Promise.all([bundleHost(folder), copyAssets(join(folder, "assets"), target)]);
   for (const [name, text] of Object.entries(launchers(finalPlace))) {
     await Deno.writeTextFile(join(folder, name), text, { mode: name === "hubble" ? 0o755 : 0o644 });
   }
 }
 
-/** The folder appears whole or not at all, since several first runs of one npm install may build it at once. */
+/** The folder appears whole or not at all. Several first runs of an npm install may ask at once, and one builds it. */
 async function publish(folder: string): Promise<void> {
-  const draft = `${folder}.${Deno.pid}.tmp`;
-  // A step that fails ends the process, which would skip a `finally`.
-  addEventListener("unload", () => lstatOrNull(draft) && Deno.removeSync(draft, { recursive: true }));
+  using lock = await Deno.open(`${folder}.lock`, { create: true, write: true });
+  await lock.lock(true);
+  if (lstatOrNull(folder)) return;
+  const draft = `${folder}.tmp`;
+  await Deno.remove(draft, { recursive: true }).catch(() => {});
   await bundleInto(draft, Deno.build.target, folder);
-  await Deno.rename(draft, folder).catch((error) => lstatOrNull(join(folder, "command.json")) ?? Promise.reject(error));
+  await Deno.rename(draft, folder);
 }
 
 export async function bundle(target: string = Deno.build.target): Promise<void> {
