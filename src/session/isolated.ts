@@ -30,12 +30,14 @@ export interface IsolatedRequest extends Pick<SessionRequest, "launch" | "auditH
   home: string;
   target: ModelTarget;
   prompt: string;
+  /** After this long the turn is interrupted. */
+  seconds?: number;
   signal: AbortSignal;
 }
 
 /** Runs one turn in the sandbox with nobody to ask. By the time that it resolves, all that the model started has ended. */
 export async function runIsolated(
-  { prompt, signal, launch, ...request }: IsolatedRequest,
+  { prompt, seconds, signal, launch, ...request }: IsolatedRequest,
   frontEnd: Omit<FrontEnd, "approve">,
 ): Promise<TurnResult> {
   const settings = { ...launch.settings, fallback_model: false as const };
@@ -44,9 +46,10 @@ export async function runIsolated(
     { ...frontEnd, approve: () => Promise.resolve({ answer: "refuse", unattended: true }) },
   );
   signal.throwIfAborted();
+  const stop = AbortSignal.any([signal, ...seconds ? [AbortSignal.timeout(Math.ceil(seconds * 1000))] : []]);
   const cancel = () => session.cancel();
-  signal.addEventListener("abort", cancel);
-  return await session.send({ text: prompt }).finally(() => signal.removeEventListener("abort", cancel));
+  stop.addEventListener("abort", cancel);
+  return await session.send({ text: prompt }).finally(() => stop.removeEventListener("abort", cancel));
 }
 
 /** Lets `work` wind down at Ctrl+C and its like. What it then throws gets the signal's exit code. */

@@ -37,7 +37,8 @@ export async function attempt(task: Task, player: Player, bench: Bench): Promise
     const turn = await runIsolated({
       ...{ cwd, home, cacheDir: cacheOf(bench), target: player.target, prompt: task.prompt },
       launch: launchFor(task, player, bench),
-      signal: AbortSignal.any([bench.signal, AbortSignal.timeout(Math.ceil(bench.seconds * 1000))]),
+      seconds: bench.seconds,
+      signal: bench.signal,
     }, { onEvent: player.onEvent });
     if (turn.reason !== "end_turn") {
       const cause = turn.reason === "interrupted"

@@ -15,7 +15,7 @@ export interface Bench {
   machine: SettingsLayer;
   /** Keys that no command may see. */
   secrets: string[];
-  /** The limit on a model's turn, and on each command. */
+  /** The limit on a model's turn. */
   seconds: number;
   signal: AbortSignal;
 }
@@ -24,12 +24,15 @@ export interface Commands extends AsyncDisposable {
   run(command: string): Promise<{ text: string; isError: boolean }>;
 }
 
+/** A tight limit on the model must not fail a check whose compiler is slow. */
+const COMMAND_SECONDS = 600;
+
 /** Shared, or each Go task would compile the standard library anew. */
 export const cacheOf = ({ folder }: Bench) => join(folder, "cache");
 
 /** The sandbox starts at the first command. */
 export async function openCommands(cwd: string, home: string, bench: Bench): Promise<Commands> {
-  const { machine: settings, secrets, seconds, signal } = bench;
+  const { machine: settings, secrets, signal } = bench, seconds = Math.max(bench.seconds, COMMAND_SECONDS);
   const config = await loadConfig({ cwd, home, flags: settings, trust: "ignore" });
   const policy = { ...policyFor(config, { settings, sandbox: "strict" }, "checks"), cacheDir: cacheOf(bench) };
   const checkConnection = () => Promise.resolve("A task's commands have no network.");
