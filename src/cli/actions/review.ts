@@ -5,5 +5,5 @@ import { type FlagValues, launchFrom } from "../run_flags.ts";
 
 export async function runReview(flags: FlagValues<typeof reviewFlags>, path = "."): Promise<void> {
   const options = { path, cwd: flags.cwd, livePr: flags.livePr, quiet: flags.quiet, launch: await launchFrom(flags) };
-  Deno.exitCode = await untilStopped((signal) => review(options, signal));
+  await untilStopped((signal) => review(options, signal));
 }

@@ -27,8 +27,7 @@ export interface ReviewOptions {
   quiet?: boolean;
 }
 
-/** Resolves to the exit code. */
-export async function review(options: ReviewOptions, signal: AbortSignal): Promise<number> {
+export async function review(options: ReviewOptions, signal: AbortSignal): Promise<void> {
   const subject = await findSubject(options.path, options.cwd), { root, remote } = subject;
   const destination = options.livePr && await checkPublishable(subject);
   using scratch = scratchFolder("hubble-review-");
@@ -47,7 +46,7 @@ export async function review(options: ReviewOptions, signal: AbortSignal): Promi
     print(printable(audit.text));
     throw new UserError(`The audit is printed above, because it could not be committed. ${messageOf(error)}`, 1);
   });
-  print(`Committed ${auditPath(subject)} on the branch ${branch}. Read it with: git show ${branch}`);
+  print(`Committed the audit on a new branch. Read it with: git show ${branch}:${auditPath(subject)}`);
   if (stopped) {
     throw new UserError(`${stopped} The audit may be unfinished, and was not published.`, EXIT_CODES[result.reason]);
   }
@@ -59,12 +58,11 @@ export async function review(options: ReviewOptions, signal: AbortSignal): Promi
     base: subject.base,
   });
   print(describe(pull, remote));
-  if (!destination) return print("Nothing was pushed. With --live-pr, Hubble pushes the branch and opens this."), 0;
+  if (!destination) return print("Nothing was pushed. With --live-pr, Hubble pushes the branch and opens this.");
   signal.throwIfAborted();
   await pushBranch(root, remote, branch, signal);
   print(`Pushed ${branch} to ${remote}.`);
   print(`Opened ${printable(await openPullRequest(destination, pull, { notify: printError, signal }))}`);
-  return 0;
 }
 
 async function examine(subject: Subject, scratch: string, { launch, quiet }: ReviewOptions, signal: AbortSignal) {
