@@ -2,28 +2,27 @@
 
 import type { CommandRequest } from "./sandbox.ts";
 
-const DRAIN_MS = 30;
+/** How long output may lag behind the exit on a busy machine. It is waited out only if a child holds the pipe. */
+const DRAIN_MS = 400;
 
-/** Passes on the output of a command until it has exited. What its children write later is read and dropped. */
-export function follow(
+/**
+ * Passes on the output of a command until it has exited. What its children write later is read and dropped. `catchUp`
+ * resolves once all that is in the pipe has been read, where that can be known.
+ */
+export async function follow(
   request: CommandRequest,
   status: Promise<number>,
   read: (onBytes: (bytes: Uint8Array) => void) => Promise<unknown>,
+  catchUp?: () => Promise<unknown>,
 ): Promise<number> {
-  let isOver = false, chunks = 0;
-  const ended = read((bytes) => {
-    chunks++;
-    if (!isOver) request.onOutput(bytes);
-  }).then(() => true, () => true);
-  return status.then(async (code) => {
-    // A child may hold the pipe for ever. What the shell wrote is already in it, so a moment's silence ends the wait.
-    for (let rounds = 0, seen = -1; seen !== chunks && rounds < 5; rounds++) {
-      seen = chunks;
-      if (await within(DRAIN_MS, ended)) break;
-    }
-    isOver = true;
-    return code;
-  });
+  let isOver = false;
+  const ended = read((bytes) => isOver || request.onOutput(bytes)).then(() => true, () => true);
+  const code = await status;
+  if (!await within(catchUp ? 10 : DRAIN_MS, ended) && catchUp) {
+    await within(5000, Promise.race([ended, catchUp()])).catch(() => {});
+  }
+  isOver = true;
+  return code;
 }
 
 /** What `promise` resolves to, or undefined if that takes longer than `ms`. */

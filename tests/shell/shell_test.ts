@@ -49,8 +49,10 @@ for (const [where, kind, need] of [["sandboxed", "native", "sandbox"], ["on the 
       shell(`${sleep} & echo started`),
       async () => (await until(() => processesWith(sleep).length), shell("(while :; do echo noise; done) & echo more")),
       shell("echo clean"),
+      shell(`${sleep} & seq 100000`),
     ], YOLO);
     assert.deepEqual([results[0], results[2]], ["started", "clean"]);
+    assert.match(results[3], /\n99999\n100000$/);
     assert.deepEqual(processesWith(sleep), []);
   });
 

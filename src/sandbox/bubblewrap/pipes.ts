@@ -14,6 +14,7 @@ export class PipePair {
   #buffer = new Uint8Array(65536);
   #ends: Deno.FsFile[] = [];
   #standIns: Deno.FsFile[] = [];
+  #mark?: { text: string; written: Promise<unknown>; onRead(): void };
   readonly paths: [input: string, output: string];
 
   constructor(folder: string, readonly number: number) {
@@ -38,9 +39,26 @@ export class PipePair {
       let done = input.writeSync(bytes.subarray(0, PIPE_BYTES));
       while (done < bytes.length) done += await input.write(bytes.subarray(done));
       this.#ends.shift()!.close();
-      for (let size; (size = await output.read(this.#buffer));) onBytes(this.#buffer.subarray(0, size));
+      for (let size; (size = await output.read(this.#buffer));) {
+        const chunk = this.#buffer.subarray(0, size);
+        const at = this.#mark ? new TextDecoder("latin1").decode(chunk).indexOf(this.#mark.text) : -1;
+        onBytes(at < 0 ? chunk : chunk.subarray(0, at));
+        if (at >= 0) this.#mark!.onRead();
+        if (at >= 0) this.#mark = undefined;
+      }
     } catch { /* The shell was killed before it had read its command. */ }
+    await this.#mark?.written;
+    this.#mark = undefined;
     this.close();
+  }
+
+  /** Resolves when all that is now in the output pipe has been passed on, by sending a mark after it. */
+  catchUp(): Promise<void> {
+    return new Promise((onRead) => {
+      const text = crypto.randomUUID(), file = Deno.openSync(this.paths[1], { read: true, write: true });
+      const written = file.write(new TextEncoder().encode(text)).catch(() => {}).finally(() => file.close());
+      this.#mark = { text, written, onRead };
+    });
   }
 
   close(): void {

@@ -106,7 +106,7 @@ export class Runner implements AsyncDisposable {
       this.#pipes.give(pipes);
       // A command that kills the process waiting for it leaves only the closing of its pipe to go by.
       if (this.#awaited.has(`exit ${id}`)) within(1000, status).then(() => this.#heard(`exit ${id}`));
-    }).finally(() => {
+    }, () => pipes.catchUp()).finally(() => {
       this.#running--;
       this.isBusy();
     });
