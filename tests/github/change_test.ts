@@ -28,11 +28,12 @@ function push(box, { branch, patch }) {
 test("a requested change is tested, handed over as a patch, and pushed by the workflow", ["sandbox"], async () => {
   using box = job({ "old.txt": "old\n", ".gitignore": "built/\n" });
   box.git("tag", "start");
-  box.write("left-by-an-earlier-step", "x");
+  // An earlier step's file is not the model's work, and a new secret file stays behind.
+  box.write("make_key", "touch new.key");
   const branch = "fix/$(touch${IFS}injected);'é";
   const work =
     "git commit -qam Fix && rm old.txt && printf 'a\\0\\r\\n' >'né w.bin' && chmod +x total.js && mkdir built &&" +
-    " touch built/out; echo KEY=1 >new.key";
+    " touch built/out && sh make_key";
   const run = await box.answer(REQUEST, [...FIX, shell(work), "Fixed."], {
     routes: { [`${REPO}/pulls/5`]: pull({ head: { ...pull().head, ref: branch } }) },
     args: ["--verify", "grep -q 'a + b' total.js"],
@@ -48,7 +49,7 @@ test("a requested change is tested, handed over as a patch, and pushed by the wo
     remote("-c", "core.quotePath=false", "ls-tree", "--format=%(objectmode) %(path)", tip),
     "100644 .gitignore\n100644 né w.bin\n100755 total.js\n",
   );
-  assert.ok(!box.exists("../clone/injected"));
+  assert.deepEqual(["new.key", "../clone/injected"].map(box.exists), [true, false]);
 });
 
 test("the token reaches neither the model nor a command", ["sandbox"], async () => {
