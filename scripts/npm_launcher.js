@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The `hubble` that `npm install -g` puts on the PATH. Its first run bundles Hubble with the Deno that npm installed
-// beside it. An install script cannot do that: with one, npm leaves a global install from a git URL a dangling link.
+// beside it. An install script cannot do that: with one, a global install from a git URL fails.
 
 import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
