@@ -13,6 +13,7 @@ import {
 import * as v from "valibot";
 import { readTextFile, writeTextFile } from "../platform/text_files.ts";
 import { UserError } from "../protocol/errors.ts";
+import { isRecord } from "../text/json.ts";
 import { explainIssue } from "./issues.ts";
 
 /** Parses and checks a document. `name` is what errors call it. An empty one reads as `{}`. */
@@ -58,10 +59,15 @@ export function readJsonc<T>(path: string, schema: v.GenericSchema<unknown, T>):
   return text === null ? null : parseJsonc(text, path, schema);
 }
 
+export function valueAt(root: unknown, keys: string[]): unknown {
+  return keys.reduce((at, key) => isRecord(at) ? at[key] : undefined, root);
+}
+
 /** Sets one value in a file, or removes it if undefined, and keeps the comments and layout of the rest. */
 export function editJsonc(path: string, keys: string[], value: unknown, mode?: number): void {
   const text = readTextFile(path) ?? "";
-  parseJsonc(text, path, v.looseObject({}));
+  const saved = parseJsonc(text, path, v.looseObject({}));
+  if (value === undefined && valueAt(saved, keys) === undefined) return;
   const edits = modify(text, keys, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   writeTextFile(path, `${applyEdits(text, edits).trimEnd()}\n`, mode);
 }

@@ -6,8 +6,9 @@ import { UserError } from "../protocol/errors.ts";
 import { isRecord, parseJsonOr } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { type Config, ENV_NAMES, type EnvName } from "./config.ts";
-import { editDotenv } from "./dotenv.ts";
+import { editDotenv, readDotenv } from "./dotenv.ts";
 import { explainIssue } from "./issues.ts";
+import { readJsonc, valueAt } from "./jsonc.ts";
 import { checkLists } from "./load.ts";
 import { maskSecrets } from "./mask.ts";
 import { saveSetting, type Scope, settingsPath } from "./save.ts";
@@ -36,8 +37,6 @@ function pathOf(key: string): string[] {
   return name.startsWith("model_") && rest.length ? [name, rest.join(".")] : [name, ...rest];
 }
 
-const valueAt = (root: unknown, path: string[]) => path.reduce((at, key) => isRecord(at) ? at[key] : undefined, root);
-
 /** The value in force, with keys masked. */
 export function readSetting(config: Config, key: string): unknown {
   const name = variable(key);
@@ -57,11 +56,15 @@ export function listSettings(config: Config): { key: string; value: unknown; fro
 }
 
 /** Reads typed text as whatever the setting takes: JSON, plain text, or a list with commas. */
-async function parseValue(path: string[], text: string): Promise<unknown> {
+async function parseValue(path: string[], text: string, saved: unknown): Promise<unknown> {
   const json = parseJsonOr(text, parseJsonOr(text.toLowerCase(), text));
   const items = text.split(/,(?![^(]*\))/).map((item) => item.trim());
   const attempts = [json, text, .../^\s*[[{]/.test(text) ? [] : [items]].map((value) => {
-    const layer = path.reduceRight((inner, key) => ({ [key]: inner }), value);
+    // A field of a table's entry, such as an MCP server's `env`, is valid only with the rest of that entry.
+    const layer = path.reduceRight((inner, key, depth) => {
+      const rest = depth > 1 && valueAt(saved, path.slice(0, depth));
+      return { ...isRecord(rest) && rest, [key]: inner };
+    }, value);
     return v.safeParse(layerSchema, layer);
   });
   const parsed = attempts.find((attempt) => attempt.success) ?? attempts[0]!;
@@ -77,13 +80,18 @@ export async function writeSetting(folders: Folders, scope: Scope, key: string, 
   if (scope !== "user" && (name || path[0] === "api_key" || path[0] === "base_url")) {
     throw new UserError(`${key} cannot be set for a project. Leave out --project and --local.`);
   }
-  const value = name || text === undefined ? text?.trim() : await parseValue(path, text);
   const file = name ? join(folders.home, ".env") : settingsPath(folders, scope);
+  const saved = name ? await readDotenv(file) : readJsonc(file, v.looseObject({})), before = valueAt(saved, path);
+  if (text === undefined && before === undefined) return `${key} is not set in ${file}.`;
+  const value = name || text === undefined ? text?.trim() : await parseValue(path, text, saved);
   const applies = name
     ? (editDotenv(file, name, value as string | undefined), true)
     : await saveSetting(folders, scope, path, value);
-  const done = value === undefined
-    ? `Removed ${key} from`
-    : `Set ${key} to ${JSON.stringify(maskSecrets(key, value))} in`;
-  return `${done} ${file}.${applies ? "" : " The project is not trusted: run `hubble trust` for it to apply."}`;
+  const shown = (value: unknown) => JSON.stringify(maskSecrets(key, value));
+  return [
+    value === undefined ? `Removed ${key} from ${file}.` : `Set ${key} to ${shown(value)} in ${file}.`,
+    // Someone who meant to add a deny rule must see that the others have gone.
+    ...Array.isArray(before) && before.length ? [`It was ${shown(before)}.`] : [],
+    ...applies ? [] : ["The project is not trusted: run `hubble trust` for it to apply."],
+  ].join(" ");
 }

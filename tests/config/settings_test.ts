@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readMcpJson } from "../../src/config/mcp_json.ts";
 import { modelServer } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
@@ -116,4 +117,33 @@ test("keys are stored with mode 600 and never shown", ["posix"], async () => {
     assert.equal(Deno.statSync(`${s.state}/${name}`).mode & 0o777, 0o600);
   }
   assert.equal((await s.run(["config", "set", "api_key", KEY, "--project"])).code, 2);
+});
+
+test("removing what is not there says so, and writes nothing", async () => {
+  using s = scratch();
+  for (const args of [["model"], ["permissions.allow"], ["--local", "model"], ["HUBBLE_API_KEY"]]) {
+    const { code, stdout } = await s.run(["config", "unset", ...args]);
+    assert.deepEqual([code, /is not set/.test(stdout)], [0, true]);
+  }
+  assert.equal((await s.run(["trust", "--revoke"])).code, 0);
+  assert.deepEqual([s.exists(".hubble"), s.exists(s.state)], [false, false]);
+});
+
+test("one field of a server can be set, and a list that is replaced is shown", async () => {
+  using s = scratch();
+  s.settings({ mcp_servers: { db: { command: ["db"] } }, permissions: { deny: ["shell(rm*)"] } });
+  await s.run(["config", "set", "mcp_servers.db.env.PORT", "5432"]);
+  assert.deepEqual((await listed(s)).mcp_servers.db, { command: ["db"], env: { PORT: "5432" } });
+  assert.match((await s.run(["config", "set", "permissions.deny", "grep"])).stdout, /It was \["shell\(rm\*\)"\]/);
+});
+
+test("an .mcp.json may have bare numbers, and whatever it holds that is not used is named", () => {
+  const server = { command: "db", args: ["--port", 5432], env: { DEBUG: true } };
+  using s = scratch({ "a.json": { mcpServers: { "//": "a note", server } }, "b.json": { servers: { server } } });
+  const warnings = [];
+  assert.deepEqual(readMcpJson(s.path("a.json"), warnings), {
+    server: { command: ["db", "--port", "5432"], env: { DEBUG: "true" } },
+  });
+  assert.deepEqual(readMcpJson(s.path("b.json"), warnings), {});
+  assert.match(warnings.join(), /"\/\/" is skipped.*must be under "mcpServers"/);
 });
