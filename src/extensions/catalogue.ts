@@ -36,7 +36,7 @@ export async function loadCatalogue(
   const projects = hasProject ? [projectRoot] : [];
   const shared = (base: string) => SHARED_SKILL_ROOTS.map((name) => join(base, name));
   const markdownIn = (folder: string) => (root: string) =>
-    folderEntries(join(root, folder)).filter((path) => /(?<!readme)\.md$/i.test(path));
+    folderEntries(join(root, folder)).filter((path) => /(?<![\\/]readme)\.md$/i.test(path));
   const skillsIn = (root: string) =>
     subfolders(join(root, "skills")).flatMap(folderEntries).filter((path) => /[\\/]skill\.md$/i.test(path));
 

@@ -2,7 +2,7 @@
 
 import { scriptDigests } from "../config/scripts.ts";
 import type { HookEvent, HookSettings } from "../config/settings.ts";
-import { matchesPieces, wildcardPieces } from "../gate/wildcard.ts";
+import { isValidRule, parseRule, type Rule } from "../gate/rules.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { isRecord, parseJsonOr } from "../text/json.ts";
 import { cutMiddle } from "../text/shorten.ts";
@@ -37,12 +37,18 @@ export type HookRunner = (
 export function hookRunner(hooks: HookSettings, { sessionId, cwd, warn }: HookPlace): HookRunner {
   const pin = (command: string) => JSON.stringify(scriptDigests(command, cwd));
   const pinned = new Map(Object.values(hooks).flat().map(({ command }) => [command, pin(command)]));
+  for (const { command, matcher } of [...hooks.PreToolUse ?? [], ...hooks.PostToolUse ?? []]) {
+    if (!matcher || toolsNamed(matcher).length) continue;
+    warn(
+      `The hook "${command}" will never run: its matcher "${matcher}" names no tool. Write one such as edit_file|shell.`,
+    );
+  }
 
   return async (event, fields, signal) => {
     const outcome: HookOutcome = { context: [] };
     const tool = typeof fields.tool === "string" ? fields.tool : null;
     for (const { command, matcher, timeout = DEFAULT_TIMEOUT_SECONDS } of hooks[event] ?? []) {
-      if (matcher && tool !== null && !matchesTool(matcher, tool)) continue;
+      if (matcher && tool !== null && !toolsNamed(matcher).some((rule) => rule.names(tool))) continue;
       try {
         if (pin(command) !== pinned.get(command)) throw new Error("its script has changed since the session began");
         const input = JSON.stringify({ event, session_id: sessionId, cwd, ...fields });
@@ -60,18 +66,17 @@ export function hookRunner(hooks: HookSettings, { sessionId, cwd, warn }: HookPl
   };
 }
 
-const OTHER_NAMES: Record<string, string> = {
-  shell: "bash",
-  edit_file: "edit",
-  write_file: "write",
-  read_file: "read",
-};
-
-/** Matchers written for other agents, such as `Edit|Write`, would otherwise silently guard nothing. */
-function matchesTool(matcher: string, tool: string): boolean {
-  return matcher.split("|").some((pattern) =>
-    matchesPieces(wildcardPieces(pattern.trim()), tool) || pattern.trim().toLowerCase() === OTHER_NAMES[tool]
-  );
+/**
+ * The tools that a matcher names, spelled as in rules. Matchers written for other agents, such as `Edit|WebFetch` or
+ * `mcp__db__.*`, would otherwise silently guard nothing.
+ */
+function toolsNamed(matcher: string): Rule[] {
+  return matcher.replaceAll(".*", "*").replace(/^\^\(?|^\(|\)?\$$|(?<=^\(.*)\)$/g, "").split("|")
+    .flatMap((part) => {
+      const [, before = "", choices = part, after = ""] = part.match(/^(.*)\{(.*)\}(.*)$/) ?? [];
+      return choices.split(",").map((choice) => before + choice.trim() + after);
+    })
+    .filter(isValidRule).map(parseRule);
 }
 
 function readAnswer({ code, stdout, stderr }: { code: number; stdout: string; stderr: string }) {

@@ -6,8 +6,12 @@ import { explainIssue } from "../config/issues.ts";
 import { readTextFile } from "../platform/text_files.ts";
 import { messageOf } from "../protocol/errors.ts";
 
-/** People write prose after these keys, with colons, brackets and `#`, and expect it to stay prose. */
-const PROSE = /^(description|argument-hint)[ \t]*:[ \t]+(?!["'|>]\S*$|(["']).*\2[ \t]*$)(?=\S)/gim;
+/**
+ * After any key but those that take a name or a list, people write prose, with colons, brackets and `#`, and expect it
+ * to stay prose. A value that is quoted, or that opens a block, is YAML already.
+ */
+const PROSE =
+  /^(?!(?:name|tools|model|capability)[ \t]*:)([\w-]+)[ \t]*:[ \t]+(?!(?:["'|>]\S*|[[{]|(["']).*\2)[ \t]*$)(?=\S)/gim;
 
 /** Throws an error that names the file and the cause. */
 export function readMarkdown<T>(
@@ -27,7 +31,7 @@ function parseFrontMatter(text: string, path: string): Record<string, unknown> {
   let fields: unknown;
   try {
     // The failsafe schema keeps `no` and `1.10` as the text that they are.
-    fields = load(text.replace(PROSE, "$1: >-\n "), { schema: FAILSAFE_SCHEMA }) ?? {};
+    fields = load(text.replaceAll("\u00a0", " ").replace(PROSE, "$1: >-\n "), { schema: FAILSAFE_SCHEMA }) ?? {};
   } catch (error) {
     throw new Error(`${path}: the front matter is not valid YAML: ${messageOf(error).split(/ \(\d+:\d+\)|\n/)[0]}.`);
   }

@@ -4,7 +4,7 @@ import { absolutePath } from "../platform/paths.ts";
 import { UserError } from "../protocol/errors.ts";
 import type { Script } from "../protocol/model.ts";
 
-const callSchema = v.object({ name: v.string(), args: v.optional(v.unknown()) });
+const callSchema = v.strictObject({ id: v.optional(v.string()), name: v.string(), args: v.optional(v.unknown()) });
 const turnSchema = v.strictObject({ content: v.optional(v.string()), toolCalls: v.optional(v.array(callSchema)) });
 
 /** The turns of `scripted:FILE`. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readSkill } from "../../src/extensions/definitions.ts";
 import { call } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
@@ -91,4 +92,23 @@ test("a hundred wordy skills add under 8 KB to a request", async () => {
   );
   const text = offered((await s.play([])).requests[0]);
   assert.ok(text.length < 8000 && names.every((name) => text.includes(`${name}: word`)));
+});
+
+test("front matter is read whatever stands after keys that Hubble does not use", () => {
+  const forms = [
+    "description: Does it\nwhen_to_use: When asked: always\nglobs: **/*.ts",
+    'description: >- \n  Does it\nallowed-tools: [\n  "Read",\n  ]',
+    "description:\u00a0Does it\nmetadata: # notes\n  author: someone\n  tags: [a, b]",
+  ];
+  for (const form of forms) {
+    using s = scratch({ "a/SKILL.md": `---\n${form}\n---\nBody` });
+    assert.equal(readSkill(s.path("a/SKILL.md")).description, "Does it", form);
+  }
+});
+
+test("a README is no command, but a name that ends in readme is", async () => {
+  using s = scratch({ ".hubble/commands/update-readme.md": "Update it.", ".hubble/commands/README.md": "About." });
+  const sent = async (prompt) => (await s.play([], [], { prompt })).requests[0]?.messages[1].content;
+  assert.equal(await sent("/update-readme"), "Update it.");
+  assert.notEqual(await sent("/readme"), "About.");
 });

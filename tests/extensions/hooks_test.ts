@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { hookRunner } from "../../src/extensions/hooks.ts";
 import { call } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test, until } from "../support/test.ts";
@@ -107,4 +108,22 @@ test("a hook that leaves a child running does not hold up the turn", ["posix"], 
   assert.equal((await s.play([])).code, 0);
   s.write("go", "");
   await until(() => s.exists("ended"));
+});
+
+test("a matcher names tools in any usual spelling, and one that names none is reported", ["posix"], async () => {
+  using s = scratch();
+  const cases = [
+    ...["WebFetch", "web_*", ".*", "^(Bash|WebFetch)$", "(Grep|web_fetch)", "web_{search,fetch}", "grep, web_fetch"]
+      .map((matcher) => [matcher, "web_fetch", true, 0]),
+    ["mcp__db__.*", "mcp__db__query", true, 0],
+    ["Edit|NotebookEdit", "shell", false, 0],
+    ["shel", "shell", false, 1],
+  ];
+  for (const [matcher, tool, blocks, warned] of cases) {
+    const warnings = [], place = { sessionId: "s", cwd: s.work, warn: (text) => warnings.push(text) };
+    const { blocked } = await hookRunner({ PreToolUse: [{ matcher, command: "exit 1" }] }, place)("PreToolUse", {
+      tool,
+    });
+    assert.deepEqual([Boolean(blocked), warnings.length], [blocks, warned], matcher);
+  }
 });
