@@ -46,7 +46,10 @@ async function liveChecks(config: Config, provider: Provider, keys: Check, wante
   const { host } = new URL(provider.baseUrl), listed = await checkProvider(config, provider);
   if (!listed.ok && listed.problem === "connection") return [keys, failed("connectivity", listed.message)];
   const models = listed.ok ? await rememberModels(config.home, provider, listed.models) : [];
-  const reached = ok("connectivity", `${host} answers${listed.ok ? `, and lists ${models.length} models` : ""}`);
+  const reached = ok(
+    "connectivity",
+    `${host} answers${listed.ok ? `, and lists ${models.length} model${models.length === 1 ? "" : "s"}` : ""}`,
+  );
   const model = wanted ?? firstChoice(models), target = model ? await targetFor(config, provider, model) : undefined;
   const answer = target && await ping(target, provider.preset?.local ? 120 : 30);
 

@@ -142,14 +142,20 @@ test("a server without tool calling gets the tools in the prompt, and its model 
   assert.match(chat.notices(), /described in the prompt/);
 });
 
-test("every wording of an overflow is one, but not on a 429", async () => {
+test("every wording of an overflow is one, but not a limit that waiting lifts", async () => {
   const cases = [
     [400, "prompt is too long: 9 tokens > 8 maximum", "overflow"],
     [400, JSON.stringify({ error: { message: "Too much.", code: "context_length_exceeded" } }), "overflow"],
     [400, "This model's maximum context length is 8", "overflow"],
     [500, "the request exceeds the available context size", "overflow"],
     [400, "The input token count (9) exceeds the maximum", "overflow"],
+    [400, "Range of input length should be [1, 8]", "overflow"],
+    [400, "The decoder prompt (length 9) is longer than the maximum model length of 8.", "overflow"],
+    [400, "prompt token count of 9 exceeds the limit of 8", "overflow"],
+    [422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8.", "overflow"],
     [413, "", "overflow"],
+    [429, "Request too large for gpt-4o on tokens per min (TPM): Limit 8, Requested 9.", "overflow"],
+    [400, "You have reached your specified API usage limits.", "unavailable"],
     [429, "Too many tokens: prompt is too long for this minute's quota", "unavailable"],
   ];
   for (const [status, body, kind] of cases) {

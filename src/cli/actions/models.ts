@@ -7,13 +7,15 @@ import { isScanDue, scanModels } from "../../models/scan.ts";
 import { print, printError, printTable } from "../../platform/stdio.ts";
 import { UserError } from "../../protocol/errors.ts";
 
-export async function models(flags: { provider?: string; json?: boolean }, action?: string): Promise<void> {
+type Flags = { provider?: string; json?: boolean; refresh?: boolean; cwd?: string };
+
+export async function models(flags: Flags, action?: string): Promise<void> {
   if (action && action !== "refresh") {
     throw new UserError(`Unknown argument "${action}". Did you mean "refresh", or --provider ${action}?`);
   }
-  const config = await loadConfig();
+  const config = await loadConfig({ cwd: flags.cwd });
   const { provider } = await resolveProvider(config, flags.provider && providerName(flags.provider));
-  const found = action || isScanDue(config, provider)
+  const found = action || flags.refresh || isScanDue(config, provider)
     ? await scanModels(config, provider, {
       onProgress: (done, total, { id }) => printError(`[${done}/${total}] ${id}`),
     })

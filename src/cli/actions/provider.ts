@@ -12,10 +12,11 @@ import { didYouMean } from "../../text/nearest.ts";
 
 type AddFlags = Omit<ProviderInput, "name" | "key"> & { model?: string; noCheck?: boolean };
 
+const PRESET_NAMES = PRESETS.map(({ name }) => name).join(", ");
+
 function askWhich(baseUrl: string | undefined): { name: string; baseUrl?: string } {
   if (!Deno.stdin.isTerminal()) {
-    const names = PRESETS.map(({ name }) => name).join(", ");
-    throw new UserError(`Name the provider: one of ${names}, or a name of your own with --base-url.`);
+    throw new UserError(`Name the provider: one of ${PRESET_NAMES}, or a name of your own with --base-url.`);
   }
   if (!baseUrl) {
     printTable(PRESETS.map(({ name, title }, i) => [`${i + 1}.`, name, title]));
@@ -60,8 +61,8 @@ export async function add({ model, noCheck, ...flags }: AddFlags, name?: string)
   if (added.model) print(`Use it with: hubble --model ${added.model}`);
 }
 
-export async function list({ json }: { json?: boolean }): Promise<void> {
-  const rows = listProviders(await loadConfig());
+export async function list({ json, cwd }: { json?: boolean; cwd?: string }): Promise<void> {
+  const rows = listProviders(await loadConfig({ cwd }));
   if (json) {
     print(
       JSON.stringify(rows.map(({ baseUrl, isDefault, ...row }) => ({ ...row, base_url: baseUrl, default: isDefault }))),
@@ -71,9 +72,7 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
       row,
     ) => [row.name + (row.isDefault ? " (default)" : ""), row.format, row.baseUrl, row.model ?? "", row.key]);
     printTable([["PROVIDER", "FORMAT", "URL", "MODEL", "KEY"], ...cells]);
-  } else {print(`No provider is set up. \`hubble provider add NAME\` adds one of: ${
-      PRESETS.map(({ name }) => name).join(", ")
-    }.`);}
+  } else print(`No provider is set up. \`hubble provider add NAME\` adds one of: ${PRESET_NAMES}.`);
 }
 
 export async function remove(_flags: object, name: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { buildCommand, buildRouteMap } from "@stricli/core";
 import { choice } from "../../config/settings.ts";
 import { WIRE_FORMATS } from "../../protocol/model.ts";
-import { argument, oneOf, optionalArgument, text, toggle } from "../flags.ts";
+import { argument, cwdFlag, oneOf, optionalArgument, text, toggle } from "../flags.ts";
 
 const actions = () => import("../actions/provider.ts");
 
@@ -25,7 +25,7 @@ export const providerRoutes = buildRouteMap({
     }),
     list: buildCommand({
       docs: { brief: "List the providers that are set up" },
-      parameters: { flags: { json: toggle("Print JSON") } },
+      parameters: { flags: { json: toggle("Print JSON"), cwd: cwdFlag }, aliases: { C: "cwd" } },
       loader: async () => (await actions()).list,
     }),
     remove: buildCommand({

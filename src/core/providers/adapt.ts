@@ -14,6 +14,8 @@ export interface Lesson {
 }
 
 const NO_IMAGES = /\bimage|\bvision|multi-?modal|mmproj|content.{0,20}(must be|should be|expected) a (valid )?string/i;
+/** Groq takes five in a request, and Mistral eight. */
+const MANY_IMAGES = /too many images|too much media|number of images exceeds|at most [1-9]\d* image/i;
 const NO_TOOLS =
   /(does not|doesn't) support tools|tools?( use| calling)? (is|are) not supported|that support tool use|--jinja|--enable-auto-tool-choice/i;
 const ALTERNATE = /must alternate|unexpected role 'user' after|last role user or tool/i;
@@ -71,7 +73,10 @@ function* lessons(said: string, target: ModelTarget, context: Context): Generato
     yield { quirks: { native_tools: false }, notice };
   }
   if (NO_IMAGES.test(said) && context.messages.some(hasImages)) {
-    yield { quirks: { vision: false }, notice: blindNotice(model) };
+    const notice = MANY_IMAGES.test(said)
+      ? `The conversation has more images than ${model} takes, so they are left out. A new conversation can have them again.`
+      : blindNotice(model);
+    yield { quirks: { vision: false }, notice };
   }
   if (/adaptive thinking is not supported|thinking[_ ]level is not supported|tag 'adaptive'/i.test(said)) {
     yield { quirks: { thinking: "budget" } };

@@ -46,12 +46,15 @@ export class ModelError extends Error {
 }
 
 const OVERFLOW =
-  /prompt is too long|context[_ ](length|window|size|limit)|input token count.{0,40}exceeds|(input|prompt) (is )?too long|maximum prompt length|reduce the length of the messages|exceeded model token limit|request_too_large/i;
+  /prompt is too long|context[_ ](length|window|size|limit)|input token count.{0,40}exceeds|(input|prompt) (is )?too long|maximum prompt length|reduce the length of the messages|exceeded model token limit|request_too_large|maximum (allowed input|model) length|range of input length|prompt exceeds max length|prompt token count.{0,30}exceeds|`inputs` tokens/i;
+/** OpenAI's 429 for a request that is larger than a whole minute's allowance. No wait would let it through. */
+const OVER_ALLOWANCE = /^Request too large for/;
 const WRONG_KEY =
   /api[_ ]key[_ ](is )?(not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key|authentication_error/i;
 const NO_MODEL =
   /model.{0,120}(not[_ ]found|not exist|not a valid|decommissioned|deprecated)|(unknown|invalid|no such)[_ ]model\b|not a valid model|no endpoints found/i;
-const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is too low/i;
+const NO_CREDIT =
+  /insufficient[_ ](quota|balance|credits)|credit balance is too low|specified (workspace )?API usage limits/i;
 
 function withoutKey(text: string, { apiKey = "", quirks }: Endpoint): string {
   // A short key is a placeholder such as "ollama" or "x", and hiding that would garble the text.
@@ -83,7 +86,7 @@ const isWebPage = (body: string) => body.trimStart().startsWith("<");
 
 function faultOf(status: number, said: string, isPage: boolean): Fault {
   if (status === 402 || NO_CREDIT.test(said)) return "quota";
-  if (status === 429) return "rate-limit";
+  if (status === 429) return OVER_ALLOWANCE.test(said) ? "overflow" : "rate-limit";
   if (status === 401 || WRONG_KEY.test(said)) return "key";
   if (status === 413 || OVERFLOW.test(said)) return "overflow";
   // LM Studio answers a wrong path with a 200.
