@@ -2,7 +2,7 @@
 // first, and leaves as a PNG or JPEG within the tightest limits of any provider: a session can change provider midway.
 
 import { imageSize } from "image-size";
-import { UserError } from "../protocol/errors.ts";
+import { messageOf, UserError } from "../protocol/errors.ts";
 import type { Image } from "../protocol/transcript.ts";
 import { type ImageType, imageType, isComplete, isPortable, withoutExtras } from "./format.ts";
 
@@ -19,6 +19,20 @@ const MAX_OUTPUT_BYTES = 2_900_000;
 export function assertImageSize(size: number, name: string): void {
   if (size <= MAX_INPUT_MB * 1024 * 1024) return;
   throw new UserError(`${name} is over the limit of ${MAX_INPUT_MB} MB for an image. Scale it down or crop it.`);
+}
+
+/** An image that the user named. */
+export async function readImage(path: string): Promise<Image> {
+  try {
+    const { isFile, size } = await Deno.stat(path);
+    if (!isFile) throw new Error("it is not a file");
+    assertImageSize(size, path);
+    return await loadImage(await Deno.readFile(path), path);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const cause = error instanceof Deno.errors.NotFound ? "there is no such file" : messageOf(error);
+    throw new UserError(`Cannot read the image ${path}: ${cause}.`);
+  }
 }
 
 export async function loadImage(bytes: Uint8Array, name: string): Promise<Image> {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
-import { chat } from "../support/terminal.ts";
+import { chat, quote } from "../support/terminal.ts";
 import { test, until } from "../support/test.ts";
 
 const PNG = Uint8Array.fromBase64(
@@ -121,4 +121,29 @@ test("!command runs and #note is kept, and the model hears of both", ["tmux", "p
   assert.equal(t.box.read("AGENTS.md"), "Be brief.\r\n- use tabs\r\n");
   await t.run("#12 is broken", "Noted.");
   assert.match(sent(t), /42.*use tabs.*#12 is broken/s);
+});
+
+test("an image from outside the workspace can be dragged in, but no other file", ["tmux"], async () => {
+  using t = await chat(["One.", "Two.", "Three.", "Four."]);
+  const shot = `${t.box.home}/Screen Shot's 9.41\u202fAM.png`;
+  t.box.write(shot, PNG);
+  const drags = {
+    "One.": `${shot.replace(/[ ']/g, "\\$&")} `,
+    "Two.": quote(shot),
+    "Three.": `file://${encodeURI(shot)}`,
+  };
+  for (const [answer, drag] of Object.entries(drags)) {
+    t.paste(drag);
+    await t.run("what is this?", answer);
+  }
+  assert.equal(sent(t).match(/data:image\/png/g).length, 3);
+
+  t.box.write(`${t.box.home}/notes.png`, "PRIVATE");
+  t.box.write(`${t.box.home}/notes.txt`, "PRIVATE");
+  for (const [name, reason] of [["notes.png", /is\s+not\s+a\s+PNG/], ["notes.txt", /outside\s+the\s+workspace/]]) {
+    t.enter(`@~/${name} `);
+    await t.sees(reason);
+    t.press("C-c");
+  }
+  assert.equal(t.server.requests.length, 3);
 });

@@ -1,11 +1,12 @@
-// The files that go with a message: its `@paths`, and those of `/add`. Each is read through the gate.
+// The files that go with a message: its `@paths`, and those of `/add`. Text is read through the gate.
 
+import { absolutePath, isInside, realPath } from "../../platform/paths.ts";
 import { messageOf, UserError } from "../../protocol/errors.ts";
 import type { Session } from "../../session/session.ts";
 import type { Prompt } from "../../session/turn.ts";
 import type { App } from "./app.ts";
 import type { Draft } from "./input/clippings.ts";
-import { mentionedPaths } from "./input/mentions.ts";
+import { isImageName, mentionedPaths } from "./input/mentions.ts";
 import { fromWorkspace } from "./terminal/text.ts";
 
 type Attachment = Awaited<ReturnType<Session["attach"]>>;
@@ -15,7 +16,7 @@ export async function promptOf(app: App, { typed, text, images }: Draft, insists
   const { session } = app, files = new Map<string, Attachment>();
   for (const path of mentionedPaths(typed, session.status.policy.workspace)) {
     try {
-      files.set(path, await session.attach(path));
+      files.set(path, await mentioned(path, session));
     } catch (error) {
       if (!insists) throw new UserError(`${explain(error, session)}\nEnter again sends the message without it.`);
     }
@@ -26,6 +27,15 @@ export async function promptOf(app: App, { typed, text, images }: Draft, insists
     images: [...images, ...all.flatMap((file) => file.images)],
     attachments: all.map((file) => file.text),
   };
+}
+
+/** Screenshots are saved outside any project, so the user may name an image anywhere, as with `--image`. */
+async function mentioned(path: string, session: Session): Promise<Attachment> {
+  const { workspace } = session.status.policy, full = absolutePath(path, workspace);
+  const isOutside = !isInside(full, workspace) && !isInside(realPath(full), workspace);
+  if (!isOutside || !isImageName(path)) return await session.attach(path);
+  const { readImage } = await import("../../images/mod.ts");
+  return { text: `The user attached the image ${path}.`, images: [await readImage(full)] };
 }
 
 /** Which file, and why not. What follows that in a tool's error is advice for a model. */

@@ -15,6 +15,7 @@ import { clipboardImage } from "./clipboard.ts";
 import type { Abilities } from "./composer.ts";
 import { editText } from "./external_editor.ts";
 import { History } from "./history.ts";
+import { draggedImage, quoted } from "./mentions.ts";
 import { type CommandInfo, suggest } from "./suggest.ts";
 
 /** `auto` and `yolo` are never one stray key away: they take `/mode` or a flag. */
@@ -53,6 +54,10 @@ export function abilitiesOf(app: App, { home = stateHome(), ephemeral }: Session
       if (!app.isOpen) return null;
       const { workspace } = app.session.status.policy;
       return suggest(before, { commands, paths: (query) => app.files.search(query), workspace });
+    },
+    dropped(text, before) {
+      const path = /^(!|\/\w+ )/.test(before) ? undefined : draggedImage(text);
+      return path && `${before.endsWith("@") ? "" : /\S$/.test(before) ? " @" : "@"}${quoted(path)} `;
     },
     shortcuts: {
       async "shift+tab"() {

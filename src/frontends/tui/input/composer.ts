@@ -25,6 +25,8 @@ export interface Abilities {
   /** Takes a message. If it throws, the message goes back to the input line with the reason under it. */
   submit(draft: Draft): Promise<void>;
   suggest(beforeCaret: string): Suggestions | null;
+  /** What a paste stands for, if that is not its own text. */
+  dropped(text: string, beforeCaret: string): string | undefined;
   history: History;
   shortcuts: Record<string, () => unknown>;
 }
@@ -81,7 +83,7 @@ export class Composer implements View {
     if (this.#menuKey(name)) return;
     if (name === "enter") this.#enter();
     else if (NEWLINE_KEYS.includes(name)) editor.insert("\n");
-    else if (name === "paste") editor.insert(this.clippings.pasted(key.text));
+    else if (name === "paste") this.#paste(key.text);
     else if (name === "oversized_paste") {
       this.hint("That paste is over the limit of 1 MB. Save it as a file, and name the file.");
     } else if (name === "escape") this.ui.interrupt();
@@ -129,6 +131,11 @@ export class Composer implements View {
       return name === "tab" || enter !== "complete and send";
     } else return false;
     return true;
+  }
+
+  #paste(text: string): void {
+    const { editor } = this;
+    editor.insert(this.#abilities?.dropped(text, editor.text.slice(0, editor.caret)) ?? this.clippings.pasted(text));
   }
 
   #enter(): void {

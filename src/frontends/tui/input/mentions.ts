@@ -1,5 +1,6 @@
 // `@path` in a message. A path with spaces goes in double quotes.
 
+import { isAbsolute } from "node:path";
 import { absolutePath, lstatOrNull } from "../../../platform/paths.ts";
 
 export const exists = (path: string, workspace: string) => lstatOrNull(absolutePath(path, workspace)) !== null;
@@ -13,4 +14,22 @@ export function mentionedPaths(typed: string, workspace: string): string[] {
     return inQuotes ?? (exists(bare, workspace) ? bare : bare.replace(/(?:'s)?[.,;:!?)'，。]{0,4}$/, ""));
   });
   return [...new Set(paths)].filter(Boolean);
+}
+
+export const isImageName = (path: string) => /\.(png|jpe?g|gif|webp|bmp)$/i.test(path);
+
+/** The image that a paste names, if it is what a terminal sends for a dragged file: a path, quoted or escaped. */
+export function draggedImage(pasted: string): string | undefined {
+  if (pasted.length > 4096) return;
+  const text = pasted.trim(), bare = text.replace(/^(["'])(.*)\1$/, "$2").replaceAll("'\\''", "'");
+  const paths = [bare, text.replace(/\\(.)/g, "$1"), ...pathOfUrl(bare)];
+  return paths.find((path) => isAbsolute(path) && isImageName(path) && !path.includes('"') && lstatOrNull(path));
+}
+
+function pathOfUrl(text: string): string[] {
+  try {
+    return [decodeURIComponent(text.replace(/^file:\/\/(\/(?=\w:))?/, ""))];
+  } catch {
+    return [];
+  }
 }

@@ -27,6 +27,8 @@ const VERBS = new Map(Object.entries({
   ...{ shell: "Run", job: "Job", task: "Agent", web_fetch: "Fetch", web_search: "Search the web", skill: "Skill" },
 }));
 const COUNTED = ["read_file", "grep", "glob", "list_dir"];
+/** What a tool says under its lines, such as that more follow. */
+const NOTES = /\n\[.*\.\]$/gm;
 const MAX_DIFF_LINES = 20, MAX_OUTPUT_LINES = 4, MAX_LIVE_LINES = 6, SLOW_MS = 3000;
 
 function titleOf({ tool, summary }: Call): string {
@@ -67,7 +69,9 @@ export function finishedCall(
     else if (output !== "(no output)") body = quoted(lastLines(output, count, width));
     if (ms >= SLOW_MS) aside = dim(duration(ms));
   } else if (isError) body = quoted(wrap(dim(oneLine(output, 240)), width - 4));
-  else if (COUNTED.includes(call.tool) && count > 1) aside = dim(plural(count, "line"));
+  else if (COUNTED.includes(call.tool) && count > 1) {
+    aside = dim(plural(output.replace(NOTES, "").split("\n").length, "line"));
+  }
 
   const heading = aside ? `${clip(title, width - widthOf(aside) - 2)}  ${aside}` : clip(title, width);
   const command = (width: number) =>
