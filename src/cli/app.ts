@@ -24,9 +24,10 @@ import { tourCommand } from "./commands/tour.ts";
 import { trustCommand } from "./commands/trust.ts";
 import { undoCommand } from "./commands/undo.ts";
 import { updateCommand } from "./commands/update.ts";
+import { commandFirst } from "./route.ts";
 
 const routes = {
-  run: runCommand,
+  __run: runCommand,
   resume: resumeCommand,
   sessions: sessionsRoutes,
   undo: undoCommand,
@@ -54,10 +55,10 @@ export function buildApp(onError: (error: unknown) => void = () => {}) {
   const caught = (error: unknown) => (onError(error), "");
   const root = buildRouteMap({
     routes,
-    defaultCommand: "run",
+    defaultCommand: "__run",
     docs: {
       brief: "A coding agent for the terminal, contained by default.",
-      hideRoute: { __bridge: true, __complete: true },
+      hideRoute: { __run: true, __bridge: true, __complete: true },
     },
   });
   return buildApplication(root, {
@@ -81,7 +82,8 @@ export async function runApp(args: string[]): Promise<number> {
     exitCode: undefined as number | undefined,
   };
   const app = buildApp((error) => thrown.push(error));
-  if (args.length === 1 && /^(-h|--help|help)$/.test(args[0]!)) {
+  args = commandFirst(args, Object.keys(routes));
+  if (!Object.hasOwn(routes, args[0] ?? "") && /^(-h|--help)$/.test(args.at(-1) ?? "") && !args.includes("--")) {
     return (await import("./help.ts")).printHelp(app);
   }
   await run(app, args, { process });

@@ -5,7 +5,7 @@ import { runApp } from "./app.ts";
 
 /** Resolves to the exit code. Every error is printed here, once, and never as a stack trace. */
 export async function main(args: string[]): Promise<number> {
-  if (args.length === 1 && /^(-v|--version)$/.test(args[0]!)) {
+  if (args.length === 1 && /^(-v|--version|version)$/.test(args[0]!)) {
     print(VERSION);
     return 0;
   }

@@ -53,6 +53,14 @@ export const turnFlags = {
   verify: text("COMMAND", "Count the task as done only once this passes"),
 };
 
+/** Those of the default command alone. */
+export const runFlags = {
+  continue: toggle("Continue this folder's latest session"),
+  resume: { ...text("[ID]", "Continue a session; without an id, choose one"), inferEmpty: true },
+  test: text("MODEL", "Check that a model answers and can call tools"),
+  github: toggle("Answer the GitHub Actions event that started this run"),
+};
+
 /** The values that a table of flags parses to. */
 export type FlagValues<Table> = {
   [Name in keyof Table]?: Table[Name] extends { parse(text: string): infer T }

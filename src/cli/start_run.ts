@@ -2,8 +2,7 @@ import { loadConfig } from "../config/load.ts";
 import { runHeadless } from "../frontends/headless/mod.ts";
 import { readPipedInput } from "../frontends/headless/input.ts";
 import { resolveModel } from "../models/resolve.ts";
-import { messageOf, UserError } from "../protocol/errors.ts";
-import type { Image } from "../protocol/transcript.ts";
+import { UserError } from "../protocol/errors.ts";
 import type { SessionRequest } from "../session/open.ts";
 import { launchFrom, type RunFlags } from "./run_flags.ts";
 
@@ -17,7 +16,7 @@ export interface Start {
 /** Hands a run to the front end that suits it, and resolves to the exit code. */
 export async function startRun(flags: RunFlags, { text, resume, github }: Start): Promise<number> {
   const launch = await launchFrom(flags);
-  const images = await Promise.all((flags.image ?? []).map(readImage));
+  const images = flags.image ? await Promise.all(flags.image.map((await import("../images/mod.ts")).readImage)) : [];
   const piped = github || resume?.decision ? "" : await readPipedInput(flags.quiet);
   text = [text.trim(), piped.trimEnd()].filter(Boolean).join("\n\n");
   if (!text && images.length) throw new UserError("--image needs a prompt to go with it.");
@@ -41,16 +40,4 @@ export async function startRun(flags: RunFlags, { text, resume, github }: Start)
     await resolveModel(await loadConfig({ cwd: flags.cwd, flags: launch.settings, trust: launch.trust }));
   }
   throw new UserError('There is no prompt. Give one, as in: hubble -p "fix the failing test"');
-}
-
-async function readImage(path: string): Promise<Image> {
-  const { assertImageSize, loadImage } = await import("../images/mod.ts");
-  try {
-    const { isFile, size } = await Deno.stat(path);
-    if (!isFile) throw new Error("it is not a file");
-    assertImageSize(size, path);
-    return await loadImage(await Deno.readFile(path), path);
-  } catch (error) {
-    throw error instanceof UserError ? error : new UserError(`--image: cannot read ${path}: ${messageOf(error)}.`);
-  }
 }

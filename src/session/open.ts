@@ -90,7 +90,7 @@ export async function openSession(request: SessionRequest, frontEnd: FrontEnd): 
   await wired.services.admit(target);
   if (policy.sandbox.strict) {
     const { backend, problem = "" } = await wired.place.sandbox.status();
-    if (backend === "none") throw new UserError(`--strict-sandbox needs a working sandbox. ${problem}`);
+    if (backend === "none") throw new UserError(`This run needs a working sandbox (--strict-sandbox). ${problem}`);
   }
   return new Session(wired, owned.move(), earlier ? "resume" : "startup");
 }

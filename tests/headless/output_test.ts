@@ -99,6 +99,24 @@ test("a mistyped flag or value names the nearest valid one", async () => {
   }
 });
 
+test("a command is never mistaken for a prompt, nor a prompt's first word for a command", async () => {
+  using s = scratch({ "sub/a": "" });
+  using server = modelServer();
+  const run = (...args) => s.run(args, { env: server.env });
+  assert.equal(
+    (await run("-C", "sub", "config", "path", "--project")).stdout,
+    `${s.path("sub/.hubble/settings.json")}\n`,
+  );
+  assert.equal((await run("--json", "sessions")).stdout, "[]\n");
+  assert.match((await run("help", "config")).stdout, /hubble config set/);
+  assert.match((await run("sesions")).stderr, /Did you mean "sessions"/);
+  assert.match((await run("update", "the", "readme")).stderr, /in quotes/);
+  assert.equal(server.requests.length, 0);
+  await run("run", "the", "tests");
+  await run("-p", "review");
+  assert.deepEqual(server.requests.map(({ messages }) => messages[1].content), ["run the tests", "review"]);
+});
+
 test("--version and --help", async () => {
   using s = scratch();
   assert.match((await s.run(["-v"])).stdout, /^\d+\.\d+\.\d+\n$/);

@@ -1,18 +1,11 @@
 import { buildCommand } from "@stricli/core";
 import { UserError } from "../../protocol/errors.ts";
-import { argument, optionalArgument, text, toggle } from "../flags.ts";
-import { type FlagValues, launchAliases, launchFlags, type RunFlags, turnFlags } from "../run_flags.ts";
+import { argument, optionalArgument, toggle } from "../flags.ts";
+import { type FlagValues, launchAliases, launchFlags, type RunFlags, runFlags, turnFlags } from "../run_flags.ts";
 import { startRun } from "../start_run.ts";
 
 const shared = { ...launchFlags, ...turnFlags };
 const aliases = { ...launchAliases, p: "print" } as const;
-
-const runFlags = {
-  continue: toggle("Continue this folder's latest session"),
-  resume: { ...text("[ID]", "Continue a session; without an id, choose one"), inferEmpty: true },
-  test: text("MODEL", "Check that a model answers and can call tools"),
-  github: toggle("Answer the GitHub Actions event that started this run"),
-};
 
 export const runCommand = buildCommand({
   docs: { brief: "Work on a task (the default command)" },
