@@ -45,6 +45,14 @@ const SETTINGS: Record<string, { from: string[]; variable?: string }> = {
   "maven.xml": { from: [".m2/settings.xml"] },
 };
 
+/** A tool's look for its own updates would put a question about a host to the user. */
+const NO_UPDATE_CHECKS = {
+  npm_config_update_notifier: "false",
+  NO_UPDATE_NOTIFIER: "1",
+  PIP_DISABLE_PIP_VERSION_CHECK: "1",
+  DENO_NO_UPDATE_CHECK: "1",
+};
+
 /** These name a socket, display, proxy or folder of the host, which a sandbox does not have. */
 const HOST_ONLY = new RegExp(
   "^(SSH_(AUTH_SOCK|AGENT_PID)|GPG_AGENT_INFO|DBUS_\\w+|DOCKER_HOST|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|" +
@@ -74,6 +82,7 @@ export function withToolSettings(launch: Environment, { home, scratch }: Places,
   }
   return {
     ...env,
+    ...NO_UPDATE_CHECKS,
     ...{ TMPDIR: seen.tmp, TMP: seen.tmp, TEMP: seen.tmp, GIT_CONFIG_GLOBAL: `${seen.config}/gitconfig` },
     ...javaOptions(env, "MAVEN_OPTS", [`maven.repo.local=${seen.cache}/maven/repository`]),
   };
