@@ -51,14 +51,9 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
   const maxTurns = settings.max_turns ?? (target && DEFAULT_TURNS), results: TaskResult[] = [];
 
   const run = async (task: Task): Promise<TaskResult> => {
-    const lacking = task.needs.filter((need) => unmet.has(need));
-    if (lacking.length) {
-      return unrun(
-        task.name,
-        "skipped",
-        `it needs ${lacking.map((need) => `\`${need}\``).join(", ")}`,
-      );
-    }
+    const skip = (reason: string) => unrun(task.name, "skipped", reason);
+    const lacking = task.needs.filter((need) => unmet.has(need)).map((need) => `\`${need}\``);
+    if (lacking.length) return skip(`it needs ${lacking.join(", ")}`);
     const onEvent = (event: SessionEvent) => {
       const line = options.verbose && progressLine(event);
       if (line) printError(`${task.name}: ${line}`);
@@ -66,17 +61,10 @@ export async function runSuite(suite: Suite, options: RunOptions, stop: AbortSig
     if (!target) return await playScript(task, options.check ?? false, { maxTurns, onEvent }, bench);
     const left = maxCost && maxCost - (summarize(results).cost_usd ?? 0);
     if (left !== undefined && left <= 0) {
-      return {
-        ...unrun(task.name, "skipped", `the run has spent its $${maxCost} (--max-cost)`),
-        stop_reason: "max_cost",
-      };
+      return { ...skip(`the run has spent its $${maxCost} (--max-cost)`), stop_reason: "max_cost" };
     }
-    const script = target.script && fromStart(target.script.turns);
-    return await attempt(
-      task,
-      { target: { ...target, script }, maxTurns, maxCost: left && left / jobs, onEvent },
-      bench,
-    );
+    const fresh = { ...target, script: target.script && fromStart(target.script.turns) };
+    return await attempt(task, { target: fresh, maxTurns, maxCost: left && left / jobs, onEvent }, bench);
   };
   await Promise.all(Array.from({ length: jobs }, async () => {
     for (let task; !signal.aborted && (task = queue.shift());) {
@@ -110,11 +98,8 @@ function inCacheOrder(tasks: Task[]): Task[] {
   return [...groups.map(([first]) => first!), ...plain, ...groups.flatMap((group) => group.slice(1))];
 }
 
-function describeLimits(
-  { maxTokens, contextWindow, effort, temperature }: ModelTarget,
-  turns: number,
-  seconds: number,
-) {
+function describeLimits(target: ModelTarget, turns: number, seconds: number): string {
+  const { maxTokens, contextWindow, effort, temperature } = target;
   return [
     `${turns} turns and ${seconds} s a task`,
     maxTokens && `${maxTokens} tokens a reply`,

@@ -18,12 +18,9 @@ export function readYaml<T>(path: string, schema: v.GenericSchema<unknown, T>): 
     // YAML would drop the `!` from `run: ! grep x file`, and all after "Fix" from `prompt: Fix #12`.
     const [mark] = events.flatMap(markOf);
     if (mark !== undefined) throw fail(mark, "text that starts with !, & or * must be in quotes.");
-    const cut = events.find((event) =>
-      "valueEnd" in event && /^ +#\w/.test(text.slice(event.valueEnd, event.valueEnd + 9))
-    );
-    if (cut && "valueEnd" in cut) {
-      throw fail(cut.valueEnd, "# starts a comment here. Put the text in quotes, or a space after the #.");
-    }
+    const cut = events.flatMap((event) => "valueEnd" in event ? event.valueEnd : [])
+      .find((end) => /^ +#\w/.test(text.slice(end, end + 9)));
+    if (cut) throw fail(cut, "# starts a comment here. Put the text in quotes, or a space after the #.");
     documents = loadAll(text, { schema: FAILSAFE_SCHEMA }).filter(Boolean);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
