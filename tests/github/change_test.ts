@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { parse } from "yaml";
+import { load as parse } from "js-yaml";
 import { workflow } from "../../src/frontends/github/workflow.ts";
 import { call, shell } from "../support/model_server.ts";
 import { test } from "../support/test.ts";

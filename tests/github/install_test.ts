@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parse } from "yaml";
+import { load as parse } from "js-yaml";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
-import { parse } from "yaml";
+import { load as parse } from "js-yaml";
 import { type Source, workflow } from "../../src/frontends/github/workflow.ts";
 import { releaseServer } from "../release/support.ts";
 import { call, shell } from "../support/model_server.ts";
