@@ -18,6 +18,14 @@ import { explainIssue } from "./issues.ts";
 
 /** Parses and checks a document. `name` is what errors call it. An empty one reads as `{}`. */
 export function parseJsonc<T>(text: string, name: string, schema: v.GenericSchema<unknown, T>): T {
+  try {
+    return parseChecked(text, name, schema);
+  } catch (error) {
+    throw error instanceof RangeError ? new UserError(`${name}: its lists or objects are nested too deeply.`) : error;
+  }
+}
+
+function parseChecked<T>(text: string, name: string, schema: v.GenericSchema<unknown, T>): T {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const place = (offset = 0) => `${name}, line ${text.slice(0, offset).split("\n").length}`;

@@ -110,7 +110,8 @@ function copyTree(from: string, to: string): Promise<void> {
 
 function find(config: Config, name: string, scope?: PluginScope): InstalledPlugin {
   const all = listPlugins(config).filter((plugin) => !scope || plugin.scope === scope);
-  const found = all.find((plugin) => plugin.name === name);
+  const found = all.find((plugin) => plugin.name === name) ??
+    all.find((plugin) => plugin.name.toLowerCase() === name.toLowerCase());
   if (found) return found;
   throw new UserError(`No plugin "${name}" is installed.${didYouMean(name, all.map((plugin) => plugin.name))}`);
 }

@@ -147,3 +147,9 @@ test("an .mcp.json may have bare numbers, and whatever it holds that is not used
   assert.deepEqual(readMcpJson(s.path("b.json"), warnings), {});
   assert.match(warnings.join(), /"\/\/" is skipped.*must be under "mcpServers"/);
 });
+
+test("a file that is nested without end is named", async () => {
+  using s = scratch({ ".hubble/settings.json": `{"model": ${"[".repeat(200_000)}` });
+  const { code, stderr } = await s.run(["config", "list"]);
+  assert.deepEqual([code, /settings\.json: .*nested too deeply/.test(stderr)], [2, true]);
+});

@@ -421,3 +421,12 @@ test("a command built to exhaust the parser asks", () => {
     "sudo -a ".repeat(500) + "make",
   ]);
 });
+
+test("the reason names the part that does more than read, or says why a reading one asks", () => {
+  assert.equal(onCommand("git status && npm test").reason, "Running `npm test` needs approval.");
+  const { decision, reason } = onCommand("npm test && git diff", { allow: ["shell(npm test*)"] });
+  assert.deepEqual([decision, reason], [
+    "ask",
+    "Running `git diff` together with a command that can write needs approval.",
+  ]);
+});

@@ -133,3 +133,11 @@ test("doctor checks keys, connectivity and the model, each with a remedy, and --
   assert.match(await rows({ HUBBLE_BASE_URL: deadUrl() }), /connectivity error: Is the server running/);
   assert.match(await rows({ HUBBLE_MODEL: "larg" }), /model error: .*Did you mean "large"/);
 });
+
+test("a provider's URL may follow its name, and a key there is refused without being shown", async () => {
+  using box = scratch(), server = vendorServer("chat");
+  assert.equal((await box.run(["provider", "add", "work", server.url], { stdin: KEY })).code, 0);
+  assert.equal((await json(box, "models", "-C", box.work))[0].id, "m");
+  const { code, stderr } = await box.run(["provider", "add", "work", KEY]);
+  assert.deepEqual([code, stderr.includes(KEY)], [2, false]);
+});

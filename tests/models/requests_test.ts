@@ -1,6 +1,7 @@
 // What is sent, and what Hubble learns from a refusal.
 
 import assert from "node:assert/strict";
+import { lessonFrom } from "../../src/core/providers/adapt.ts";
 import { DEFAULTS } from "../../src/config/settings.ts";
 import { quirksFor } from "../../src/models/quirks.ts";
 import { moved } from "../../src/protocol/transcript.ts";
@@ -194,4 +195,14 @@ test("the user's quirks override the table, and a wrong one is named", async () 
     ["claude-haiku-4-5", "claude-sonnet-4-20250514", "claude-opus-4-6", "claude-sonnet-5"].map(thinking),
     ["budget", "budget", undefined, undefined],
   );
+});
+
+test("a limit on the number of images is not reported as blindness", () => {
+  const context = {
+    tools: [],
+    messages: [{ role: "user", text: "", images: [{ mediaType: "image/png", base64: "" }] }],
+  };
+  const notice = (said) => lessonFrom(said, { model: "m", format: "chat", contextWindow: 9000 }, context).notice;
+  assert.match(notice("Too many images provided. This model supports up to 5 images"), /more images than m takes/);
+  assert.match(notice("At most 0 image(s) may be provided in one prompt"), /cannot see/);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { call } from "../support/model_server.ts";
+import { call, modelServer, shell } from "../support/model_server.ts";
 import { chat } from "../support/terminal.ts";
 import { test } from "../support/test.ts";
 
@@ -108,4 +108,34 @@ test("an MCP server is listed, its prompt is a command, and its call shows its a
   await t.run("/mcp", /cafe +ready +stdio, 1 tool, 1 prompt/);
   t.type("/menu");
   await t.sees(/› \/mcp__cafe__menu +Ask for the menu/);
+});
+
+test("a provider is added, used and removed, and memory is edited", ["tmux"], async () => {
+  using other = modelServer(["From the other."]);
+  using t = await chat([], { env: { EDITOR: "echo Be brief. >>" } });
+  await t.run("/memory edit", "Saved");
+  t.enter("/provider add work");
+  for (const [question, answer] of [["The server's URL", other.url], ["API key for", ""], ["Choose a model", ""]]) {
+    await t.sees(question);
+    t.enter(answer);
+  }
+  await t.sees(/new sessions that do not get one from\s+HUBBLE_MODEL/);
+  await t.run("hello", "From the other.");
+  assert.match(JSON.stringify(other.requests[0]), /Be brief\./);
+  await t.run("/provider remove work", "Removed work");
+  t.enter("/model");
+  await t.sees("custom:test-model");
+  assert.doesNotMatch(t.all(), /no provider/);
+});
+
+test("a call's line leaves out the workspace, and counts only what was read", ["tmux"], async () => {
+  const script = [];
+  using t = await chat(script, { files: { "a.txt": "1\n2\n3\n4\n" }, args: ["--yolo"] });
+  script.push(
+    call("read_file", { path: t.box.path("a.txt"), limit: 3 }),
+    shell(`cd ${t.box.work} && echo hi`),
+    "Seen.",
+  );
+  await t.run("look", "Seen.");
+  assert.match(t.all(), /Read a\.txt +3 lines\n. Run echo hi/);
 });

@@ -27,7 +27,11 @@ function askWhich(baseUrl: string | undefined): { name: string; baseUrl?: string
   return { name: prompt("A name for it:") ?? "", baseUrl };
 }
 
-export async function add({ model, noCheck, ...flags }: AddFlags, name?: string): Promise<void> {
+export async function add({ model, noCheck, ...flags }: AddFlags, name?: string, url?: string): Promise<void> {
+  if (url !== undefined && !/[:/]/.test(url)) {
+    throw new UserError("After the name comes only a URL. The key is asked for, or read from standard input.");
+  }
+  flags.baseUrl ??= url;
   const config = await loadConfig(), input = { ...flags, ...name ? { name } : askWhich(flags.baseUrl) };
   let provider = draftProvider(config, input);
   const isUsualLocal = provider.preset?.local && !input.baseUrl;

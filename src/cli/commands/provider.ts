@@ -19,7 +19,13 @@ export const providerRoutes = buildRouteMap({
           noCheck: toggle("Save it without listing its models"),
         },
         aliases: { m: "model" },
-        positional: { kind: "tuple", parameters: [optionalArgument("name", "A preset, or a name of your own")] },
+        positional: {
+          kind: "tuple",
+          parameters: [
+            optionalArgument("name", "A preset, or a name of your own"),
+            optionalArgument("url", "The same as --base-url"),
+          ],
+        },
       },
       loader: async () => (await actions()).add,
     }),

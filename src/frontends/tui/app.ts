@@ -39,7 +39,7 @@ export class App {
   #current: { session: Session; request: SessionRequest } | null = null;
 
   constructor(readonly ui: Ui, readonly composer: Composer, readonly ending: PromiseWithResolvers<number>) {
-    this.feed = new Feed(ui);
+    this.feed = new Feed(ui, () => this.session.status.policy.workspace);
     this.turns = new Turns(this);
     this.files = new FileIndex(() => this.session.status.policy, () => composer.suggestAgain());
     ui.around = {

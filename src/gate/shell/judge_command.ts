@@ -57,7 +57,11 @@ function permission(command: string, script: Script, files: FileFindings, contai
 
   const byParts = isJudgeable && active.length > 0 && active.every((part) => part.words[0].kind === "literal");
   const offer = byParts ? active.map(ruleFor) : [exactRule(command)], remember = offer.every(isValidRule) ? offer : [];
-  const verdict = byMode(decision, policy, active[0] ? describe(active[0]) : WHOLE, remember);
+  const named = active.find((part) => !withoutWrappers([part]).every(onlyReads));
+  // A part that would run unasked by itself asks only for its company, which a model can mend by sending it alone.
+  const company = contained && used[0] ? " together with a command that can write" : "";
+  const what = named ? describe(named) : active[0] ? describe(active[0]) + company : WHOLE;
+  const verdict = byMode(decision, policy, what, remember);
   return byParts ? strictest([verdict, ...files.edits]) : verdict;
 }
 

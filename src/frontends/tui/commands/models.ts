@@ -5,7 +5,7 @@ import { type Persona, PERSONAS } from "../../../config/settings.ts";
 import { fullName, SCRIPTED, splitChoice } from "../../../models/choice.ts";
 import { describeModels } from "../../../models/describe.ts";
 import { listModels } from "../../../models/listing.ts";
-import { setUpNames } from "../../../models/providers.ts";
+import { findProvider, setUpNames } from "../../../models/providers.ts";
 import { resolveModel, resolveProvider } from "../../../models/resolve.ts";
 import { isScanDue, scanModels } from "../../../models/scan.ts";
 import { messageOf, UserError } from "../../../protocol/errors.ts";
@@ -33,9 +33,9 @@ function qualified({ session: { config, status } }: App, typed: string): string 
 /** Offers the models of every provider that is set up, or of one. */
 export async function pickModel(app: App, only?: string): Promise<string | null> {
   const { ui, session: { config, status } } = app;
-  const names = only
-    ? [only]
-    : [...new Set([status.provider, ...setUpNames(config)])].filter((name) => name !== SCRIPTED);
+  // The present provider may be a script, or have been removed.
+  const present = findProvider(config, status.provider) ? [status.provider] : [];
+  const names = only ? [only] : [...new Set([...present, ...setUpNames(config)])];
   const lists = await ui.during("Listing models", (stop) =>
     Promise.all(names.map(async (name) => {
       try {
@@ -64,7 +64,11 @@ export async function useModel({ session, ui }: App, model: string): Promise<voi
   await ui.during("Switching", () => session.setModel({ model }));
   const name = fullName(session.status), isSaved = session.status.provider !== SCRIPTED;
   if (isSaved) await saveSetting(session.config, "user", ["model"], name);
-  ui.say(`The model is ${name}${isSaved ? ", also for new sessions" : ""}.`);
+  const rival = session.config.sources.findLast(({ origin, settings, env }) =>
+    env.HUBBLE_MODEL || (origin === "project" && settings.model)
+  );
+  const unless = rival ? ` that do not get one from ${rival.env.HUBBLE_MODEL ? "HUBBLE_MODEL" : rival.name}` : "";
+  ui.say(`The model is ${name}${isSaved ? `, also for new sessions${unless}` : ""}.`);
 }
 
 export const model: Command = {

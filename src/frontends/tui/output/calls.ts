@@ -4,7 +4,7 @@ import type { Preview, Todo } from "../../../protocol/events.ts";
 import { oneLine } from "../../../text/printable.ts";
 import type { Detail } from "../dialogs/details.ts";
 import { bold, cyan, dim, green, red } from "../terminal/style.ts";
-import { clean, duration, plural } from "../terminal/text.ts";
+import { clean, duration, fromWorkspace, plural } from "../terminal/text.ts";
 import { clip, fold, hang, item, widthOf, wrap } from "../terminal/width.ts";
 import { diffOf } from "./diff.ts";
 
@@ -30,6 +30,14 @@ const COUNTED = ["read_file", "grep", "glob", "list_dir"];
 /** What a tool says under its lines, such as that more follow. */
 const NOTES = /\n\[.*\.\]$/gm;
 const MAX_DIFF_LINES = 20, MAX_OUTPUT_LINES = 4, MAX_LIVE_LINES = 6, SLOW_MS = 3000;
+
+/** Models like to spell out the workspace, which would push what matters off the line. */
+export function shortSummary({ tool, summary }: Pick<Call, "tool" | "summary">, workspace: string): string {
+  if (tool === "task") return summary;
+  if (tool !== "shell") return fromWorkspace(` ${summary}`, workspace).slice(1);
+  const move = [`cd ${workspace} && `, `cd "${workspace}" && `].find((move) => summary.startsWith(move));
+  return summary.slice(move?.length);
+}
 
 function titleOf({ tool, summary }: Call): string {
   const verb = VERBS.get(tool) ?? oneLine(tool.replace(/^mcp__(.+?)__/, "$1 "));

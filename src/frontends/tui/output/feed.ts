@@ -7,7 +7,7 @@ import { bold, cyan, dim, IS_PLAIN, italic } from "../terminal/style.ts";
 import { clean, duration, plural } from "../terminal/text.ts";
 import { clip, hang, item, wrap } from "../terminal/width.ts";
 import type { Ui } from "../ui.ts";
-import { type Call, finishedCall, runningLines, todoLines } from "./calls.ts";
+import { type Call, finishedCall, runningLines, shortSummary, todoLines } from "./calls.ts";
 import { Reply } from "./reply.ts";
 
 const MAX_DETAILS = 100, MAX_PROGRESS_CHARS = 4000, MAX_THOUGHT_LINES = 3, MAX_ECHO_LINES = 30, MAX_TODO_LINES = 8;
@@ -26,7 +26,7 @@ export class Feed {
   readonly #agents = new Map<string, Call>();
   #todos: Todo[] = [];
 
-  constructor(private readonly ui: Ui) {}
+  constructor(private readonly ui: Ui, private readonly workspace: () => string) {}
 
   /** Prints what the user entered. */
   echo(text: string): void {
@@ -102,8 +102,9 @@ export class Feed {
   #call(event: Extract<SessionEvent, { type: `tool_${string}` }>): void {
     const task = event.agent ? this.#agents.get(event.agent) : undefined, { width } = this.ui;
     if (event.type === "tool_use") {
-      const call = { tool: event.tool, summary: event.summary, since: performance.now(), progress: "" };
-      if (task) task.progress = oneLine(`${event.tool} ${event.summary}`, 200);
+      const summary = shortSummary(event, this.workspace());
+      const call = { tool: event.tool, summary, since: performance.now(), progress: "" };
+      if (task) task.progress = oneLine(`${event.tool} ${summary}`, 200);
       (event.agent ? this.#inner : this.#calls).set(event.id, call);
       return;
     }
