@@ -206,3 +206,9 @@ test("a limit on the number of images is not reported as blindness", () => {
   assert.match(notice("Too many images provided. This model supports up to 5 images"), /more images than m takes/);
   assert.match(notice("At most 0 image(s) may be provided in one prompt"), /cannot see/);
 });
+
+test("an account that can pay for a shorter reply is told how to ask for one", async () => {
+  const body = "This request requires more credits, or fewer max_tokens. You can only afford 30104.";
+  using server = vendorServer("chat", () => new Response(body, { status: 402 }));
+  await assert.rejects(conversation(server).reply(), /low on credit.*config set max_tokens/);
+});

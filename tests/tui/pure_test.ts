@@ -193,3 +193,8 @@ test("a file's own name ranks first", () => {
   const paths = ["docs/parsers/a.md", "src/reparse.ts", "src/p/a/r/s/e.ts", "src/parse.ts", "readme.md"];
   assert.deepEqual(bestMatches("Parse", paths).map((index) => paths[index]), [paths[3], paths[1], paths[0], paths[2]]);
 });
+
+test("a line number after a path is not part of it", () => {
+  const typed = "see @a.ts:2, @b.ts#L2-L3 (@c.ts:4:7) and @d.ts:1-2.";
+  assert.deepEqual(mentionedPaths(typed, "/nowhere"), ["a.ts", "b.ts", "c.ts", "d.ts"]);
+});

@@ -114,7 +114,10 @@ export function httpError(endpoint: Endpoint, status: number, raw: string, heade
     url: `Wrong URL: there is no model API at ${baseUrl.split("?")[0]} ${detail}. Check the base URL; most end in /v1.`,
     model: `${host} has no model "${model ?? ""}" ${detail}. \`hubble models\` lists the ones it has.`,
     overflow: `The conversation is too long for ${model} ${detail}.`,
-    quota: `The account at ${host} is out of credit ${detail}. Add credit, or choose another provider.`,
+    // Without a cap, OpenRouter wants credit for the longest reply that the model could give.
+    quota: /can only afford [1-9]/.test(said)
+      ? `The account at ${host} is low on credit ${detail}. Add credit, or cap replies: \`hubble config set max_tokens N\`.`
+      : `The account at ${host} is out of credit ${detail}. Add credit, or choose another provider.`,
     "rate-limit": `${host} is limiting the rate of requests ${detail}.`,
     server: `${host} failed ${detail}.`,
   };

@@ -7,11 +7,14 @@ export const exists = (path: string, workspace: string) => lstatOrNull(absoluteP
 
 export const quoted = (path: string) => /\s/.test(path) ? `"${path}"` : path;
 
-/** The paths that a message names, outside code spans. Punctuation after one is not part of it, unless the file says so. */
+/** A place in the file, such as `:12:5` or `#L2-L9`, and the sentence's punctuation. */
+const AFTER_PATH = /(?:(?::|#L)\d{1,9}(?:[-:]L?\d{1,9})?)?(?:'s)?[.,;:!?)'，。]{0,4}$/;
+
+/** The paths that a message names, outside code spans. What follows one is not part of it, unless the file says so. */
 export function mentionedPaths(typed: string, workspace: string): string[] {
   const mentions = typed.replace(/```[^]*?```|`[^`\n]*`/g, " ").matchAll(/(?<=^|[\s(])@(?:"([^"\n]+)"|([^\s"]+))/g);
   const paths = Array.from(mentions, ([, inQuotes, bare = ""]) => {
-    return inQuotes ?? (exists(bare, workspace) ? bare : bare.replace(/(?:'s)?[.,;:!?)'，。]{0,4}$/, ""));
+    return inQuotes ?? (exists(bare, workspace) ? bare : bare.replace(AFTER_PATH, ""));
   });
   return [...new Set(paths)].filter(Boolean);
 }
