@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Editor } from "../../src/frontends/tui/input/editor.ts";
 import { bestMatches } from "../../src/frontends/tui/input/fuzzy.ts";
+import { mentionedPaths } from "../../src/frontends/tui/input/mentions.ts";
 import { diffOf } from "../../src/frontends/tui/output/diff.ts";
 import { Reply } from "../../src/frontends/tui/output/reply.ts";
 import { KeyDecoder } from "../../src/frontends/tui/terminal/keys.ts";
