@@ -8,12 +8,14 @@ const sent = (t) => JSON.stringify(t.server.requests.at(-1));
 test("commands report on the session, and change how it works", ["tmux"], async () => {
   const prepare = (box) => box.settings({ model_prices: { "test-model": { input: 1000, output: 0 } } });
   using t = await chat(["First.", "A ping's answer.", "Second.", "Third."], {
-    files: { "a.txt": "version one" },
+    files: { "a.txt": "version one", "docs/b.md": "b" },
     prepare,
   });
   const steps = [
     ["/help", "/install-github"],
     ["/add a.txt", "Kept in view: a.txt"],
+    ["/add ./docs/ ", "Kept in view: a.txt, docs"],
+    ["/drop docs ", /drop docs\s+Kept in view: a\.txt\n/],
     ["/persona debug", "The persona is debug"],
     ["/effort high", "test-model high"],
     ["/mode careful", "The mode is default"],

@@ -1,12 +1,14 @@
 // Files that go with the next message, and again whenever they have changed.
 
-import { normalize } from "node:path";
+import { format, normalize, parse } from "node:path";
 import { UserError } from "../../../protocol/errors.ts";
 import { didYouMean } from "../../../text/nearest.ts";
 import type { App } from "../app.ts";
 import { type Command, parseArgs } from "./command.ts";
 
-const pathsIn = (args: string) => parseArgs(args.replace(/(?<=^|\s)@/g, "")).words.map((path) => normalize(path));
+/** A folder is the same with or without the slash that completion puts after it. */
+const pathsIn = (args: string) =>
+  parseArgs(args.replace(/(?<=^|\s)@/g, "")).words.map((path) => format(parse(normalize(path))));
 
 function report({ ui, pinned }: App): void {
   ui.say(
