@@ -1,64 +1,58 @@
 // The table of commands. Each file declares its flags, and loads its body only when it runs.
 
-import { buildApplication, buildRouteMap, run, text_en } from "@stricli/core";
+import {
+  buildApplication,
+  buildRouteMap,
+  type Command,
+  type CommandContext,
+  type RouteMap,
+  run,
+  text_en,
+} from "@stricli/core";
 import { VERSION } from "../platform/self.ts";
 import { print } from "../platform/stdio.ts";
 import { UserError } from "../protocol/errors.ts";
-import { acpCommand } from "./commands/acp.ts";
-import { auditCommand } from "./commands/audit.ts";
-import { bridgeCommand } from "./commands/bridge.ts";
-import { completeCommand, completionsCommand } from "./commands/completions.ts";
-import { configRoutes } from "./commands/config.ts";
-import { doctorCommand } from "./commands/doctor.ts";
-import { evalCommand } from "./commands/eval.ts";
-import { installGithubCommand } from "./commands/install_github.ts";
-import { mcpRoutes } from "./commands/mcp.ts";
-import { modelsCommand } from "./commands/models.ts";
-import { pluginRoutes } from "./commands/plugin.ts";
-import { policyRoutes } from "./commands/policy.ts";
-import { providerRoutes } from "./commands/provider.ts";
-import { reviewCommand } from "./commands/review.ts";
 import { resumeCommand, runCommand } from "./commands/run.ts";
-import { sessionsRoutes } from "./commands/sessions.ts";
-import { tourCommand } from "./commands/tour.ts";
-import { trustCommand } from "./commands/trust.ts";
-import { undoCommand } from "./commands/undo.ts";
-import { updateCommand } from "./commands/update.ts";
 import { commandFirst } from "./route.ts";
 
-const routes = {
-  __run: runCommand,
-  resume: resumeCommand,
-  sessions: sessionsRoutes,
-  undo: undoCommand,
-  audit: auditCommand,
-  config: configRoutes,
-  provider: providerRoutes,
-  models: modelsCommand,
-  mcp: mcpRoutes,
-  plugin: pluginRoutes,
-  trust: trustCommand,
-  policy: policyRoutes,
-  doctor: doctorCommand,
-  review: reviewCommand,
-  eval: evalCommand,
-  acp: acpCommand,
-  tour: tourCommand,
-  "install-github": installGithubCommand,
-  completions: completionsCommand,
-  update: updateCommand,
-  __complete: completeCommand,
-  __bridge: bridgeCommand,
-};
+type Target = Command<CommandContext> | RouteMap<CommandContext>;
 
-export function buildApp(onError: (error: unknown) => void = () => {}) {
+/** A name that starts with `__` is left out of help and completion. */
+const COMMANDS: Record<string, () => Target | Promise<Target>> = {
+  __run: () => runCommand,
+  resume: () => resumeCommand,
+  sessions: async () => (await import("./commands/sessions.ts")).sessionsRoutes,
+  undo: async () => (await import("./commands/undo.ts")).undoCommand,
+  audit: async () => (await import("./commands/audit.ts")).auditCommand,
+  config: async () => (await import("./commands/config.ts")).configRoutes,
+  provider: async () => (await import("./commands/provider.ts")).providerRoutes,
+  models: async () => (await import("./commands/models.ts")).modelsCommand,
+  mcp: async () => (await import("./commands/mcp.ts")).mcpRoutes,
+  plugin: async () => (await import("./commands/plugin.ts")).pluginRoutes,
+  trust: async () => (await import("./commands/trust.ts")).trustCommand,
+  policy: async () => (await import("./commands/policy.ts")).policyRoutes,
+  doctor: async () => (await import("./commands/doctor.ts")).doctorCommand,
+  review: async () => (await import("./commands/review.ts")).reviewCommand,
+  eval: async () => (await import("./commands/eval.ts")).evalCommand,
+  acp: async () => (await import("./commands/acp.ts")).acpCommand,
+  tour: async () => (await import("./commands/tour.ts")).tourCommand,
+  "install-github": async () => (await import("./commands/install_github.ts")).installGithubCommand,
+  completions: async () => (await import("./commands/completions.ts")).completionsCommand,
+  update: async () => (await import("./commands/update.ts")).updateCommand,
+  __complete: async () => (await import("./commands/completions.ts")).completeCommand,
+  __bridge: async () => (await import("./commands/bridge.ts")).bridgeCommand,
+};
+const NAMES = Object.keys(COMMANDS);
+
+/** A run builds only the command that it needs, since building them all costs a start 5 ms. */
+export async function buildApp(names = NAMES, onError: (error: unknown) => void = () => {}) {
   const caught = (error: unknown) => (onError(error), "");
-  const root = buildRouteMap({
-    routes,
-    defaultCommand: "__run",
+  const root = buildRouteMap<string>({
+    routes: Object.fromEntries(await Promise.all(names.map(async (name) => [name, await COMMANDS[name]!()]))),
+    defaultCommand: names[0],
     docs: {
       brief: "A coding agent for the terminal, contained by default.",
-      hideRoute: { __run: true, __bridge: true, __complete: true },
+      hideRoute: Object.fromEntries(names.map((name) => [name, name.startsWith("__")])),
     },
   });
   return buildApplication(root, {
@@ -73,7 +67,12 @@ export function buildApp(onError: (error: unknown) => void = () => {}) {
 }
 
 /** Resolves to the exit code, which a command sets through `Deno.exitCode`, or throws what went wrong. */
-export async function runApp(args: string[]): Promise<number> {
+export async function runApp(typed: string[]): Promise<number> {
+  const args = commandFirst(typed, NAMES);
+  const named = NAMES.filter((name) => name === args[0]);
+  if (named.length === 0 && /^(-h|--help)$/.test(args.at(-1) ?? "") && !args.includes("--")) {
+    return (await import("./help.ts")).printHelp(await buildApp());
+  }
   const thrown: unknown[] = [];
   let complaint = "";
   const process = {
@@ -81,15 +80,9 @@ export async function runApp(args: string[]): Promise<number> {
     stderr: { write: (text: string) => void (complaint += text) },
     exitCode: undefined as number | undefined,
   };
-  const app = buildApp((error) => thrown.push(error));
-  args = commandFirst(args, Object.keys(routes));
-  if (!Object.hasOwn(routes, args[0] ?? "") && /^(-h|--help)$/.test(args.at(-1) ?? "") && !args.includes("--")) {
-    return (await import("./help.ts")).printHelp(app);
-  }
+  const app = await buildApp(["__run", ...named], (error) => thrown.push(error));
   await run(app, args, { process });
   if (thrown.length) throw thrown[0];
-  if (process.exitCode) {
-    throw new UserError(await (await import("./help.ts")).explain(complaint.trim(), app, args));
-  }
+  if (process.exitCode) throw new UserError(await (await import("./help.ts")).explain(complaint.trim(), app, args));
   return Deno.exitCode;
 }

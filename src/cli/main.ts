@@ -11,6 +11,8 @@ export async function main(args: string[]): Promise<number> {
   }
   // Deno trusts only its own list of certificate authorities unless told otherwise, before its first request.
   if (!Deno.env.has("DENO_TLS_CA_STORE")) Deno.env.set("DENO_TLS_CA_STORE", "mozilla,system");
+  // Looking for a file that is not there throws, and a start does so dozens of times. Nobody reads those stacks.
+  if (!Deno.env.has("HUBBLE_DEBUG")) Error.stackTraceLimit = 0;
   const crash = (event: Event, error: unknown) => {
     event.preventDefault();
     // After every other listener, one of which may have to give the terminal back first.

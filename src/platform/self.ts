@@ -5,8 +5,11 @@ import manifest from "../../deno.json" with { type: "json" };
 
 export const VERSION: string = manifest.version;
 
-/** The flags that every form runs with. The host needs all permissions; it narrows them for each core. */
-export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options"];
+/**
+ * The flags that every form runs with. The host needs all permissions; it narrows them for each core. Without its
+ * flag, V8 lets each thread's heap grow for as long as a session lasts.
+ */
+export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options", "--v8-flags=--max-semi-space-size=1"];
 
 /** The compiled executable, or else Deno. Read at once: when an update replaces it, Linux adds " (deleted)" to the path. */
 export const RUNTIME = Deno.execPath();

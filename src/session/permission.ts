@@ -3,7 +3,7 @@
 import type { Approval, Preview } from "../protocol/events.ts";
 import type { Effect, Verdict } from "../protocol/policy.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { Place, Services } from "./services.ts";
+import { type Place, type Services, UNATTENDED } from "./services.ts";
 
 export interface Question {
   callId: string;
@@ -98,7 +98,7 @@ async function decide(question: Question, asker: Asker, signal: AbortSignal): Pr
     signal.throwIfAborted();
     if (approval.answer === "pause" && question.canPause) return { ...verdict, decision: "pause" };
     if (approval.answer === "pause" || (approval.answer === "refuse" && approval.unattended)) {
-      const reason = `${why} Nobody is here to approve it, so it was refused. Go on without it, or tell the user.`;
+      const reason = `${why} ${UNATTENDED}`;
       return { ...verdict, decision: "deny", reason };
     }
     if (approval.answer === "refuse") return byUser("deny", refusalReason(approval));

@@ -15,6 +15,9 @@ export interface Denial {
   reason: string;
 }
 
+/** How the reason of a denial ends when the call only lacked someone to ask. */
+export const UNATTENDED = "Nobody is here to approve it, so it was refused. Go on without it, or tell the user.";
+
 /** What a session lends to its main agent and to every sub-agent. */
 export interface Services {
   config: Config;

@@ -34,7 +34,7 @@ export interface PromptParts {
 /** Fixed for the life of a session, so that prompt caches hold. What changes later is told in a note. */
 export function systemPrompt({ policy, shell, git, memory, instructions }: PromptParts): string {
   const environment = [
-    `OS: ${Deno.build.os}. Shell: ${shell}. Date: ${new Date().toISOString().slice(0, 10)}.`,
+    `OS: ${Deno.build.os}. Shell: ${shell}. Date: ${today()}.`,
     `Folder: ${policy.workspace}`,
     ...policy.additionalDirs.map((folder) => `Also open to you: ${folder}`),
     git,
@@ -45,4 +45,9 @@ export function systemPrompt({ policy, shell, git, memory, instructions }: Promp
     ...memory.map(({ path, text }) => `Instructions from ${path}:\n${text}`),
     ...instructions,
   ].filter(Boolean).join("\n\n");
+}
+
+/** Any of Date's own formats would add over 1 MB to a start. */
+function today(now = new Date()): string {
+  return [now.getUTCFullYear(), now.getUTCMonth() + 1, now.getUTCDate()].map((n) => `${n}`.padStart(2, "0")).join("-");
 }

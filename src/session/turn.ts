@@ -3,6 +3,7 @@
 import { messageOf } from "../protocol/errors.ts";
 import { type Image, type Message, note, type ToolMessage, type UserMessage } from "../protocol/transcript.ts";
 import type { StoredStatus } from "../store/sessions.ts";
+import { didYouMean } from "../text/nearest.ts";
 import type { OpenCalls } from "./agent.ts";
 import { type Completion, seeThrough } from "./completion.ts";
 import { noTotals, type Totals } from "./meter.ts";
@@ -121,10 +122,14 @@ export async function admitPrompt(
   return { messages: [...notes, { role: "user", text: clean(text), ...images.length > 0 && { images } }] };
 }
 
-async function expand({ catalogue, mcp }: Wired, text: string, signal: AbortSignal): Promise<Prompt> {
+async function expand({ catalogue, mcp, services }: Wired, text: string, signal: AbortSignal): Promise<Prompt> {
   const [, name = "", args = ""] = text.match(/^\/(\S+)\s*([^]*)/) ?? [];
   if (name.startsWith("mcp__")) return await (await mcp)?.expandPrompt(name, args, signal) ?? { text };
   const command = catalogue.commands.find((command) => command.name.toLowerCase() === name.toLowerCase());
+  if (!command && /^[\w-]+$/.test(name)) {
+    const hint = didYouMean(name, catalogue.commands.map((command) => command.name));
+    services.warn(`There is no custom command /${name}, so the prompt is sent as it is.${hint}`);
+  }
   return { text: command ? (await import("../extensions/definitions.ts")).expandCommand(command, args.trim()) : text };
 }
 

@@ -18,7 +18,7 @@ test("json holds the whole result, refusals included", async () => {
   assert.deepEqual(json.usage, { prompt_tokens: 300, completion_tokens: 30, cached_tokens: 0 });
   assert.deepEqual(json.files_changed, ["a.txt"]);
   assert.deepEqual(json.permission_denials.map(({ tool, summary }) => [tool, summary]), [["shell", "touch b.txt"]]);
-  assert.match(stderr, /refused: shell touch b\.txt/);
+  assert.match(stderr, /refused: shell touch b\.txt[^]*--allow "shell/);
   assert.ok(!s.exists("b.txt"));
 });
 

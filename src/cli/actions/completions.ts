@@ -46,7 +46,7 @@ export function printScript(_flags: unknown, shell: Shell): void {
   print(SCRIPTS[shell]);
 }
 
-type Route = ReturnType<typeof buildApp>["root"];
+type Route = Awaited<ReturnType<typeof buildApp>>["root"];
 
 /** The parser offers no commands where one of them is the default, as at the top. */
 function commandsAfter(route: Route | undefined, [next, ...rest]: string[]): { completion: string; brief: string }[] {
@@ -58,7 +58,7 @@ function commandsAfter(route: Route | undefined, [next, ...rest]: string[]): { c
 
 /** The word at the cursor comes first, behind a colon, because some shells drop an empty argument. */
 export async function complete(_flags: unknown, ...[marked, ...before]: string[]): Promise<void> {
-  const app = buildApp(), word = marked!.slice(1), unheard = { write() {} };
+  const app = await buildApp(), word = marked!.slice(1), unheard = { write() {} };
   const proposed = await proposeCompletions(app, [...before, word], { process: { stdout: unheard, stderr: unheard } });
   // Flags would crowd out everything else, so they wait for a dash.
   const offers = proposed.filter(({ kind }) => kind === "argument:value" || kind === "argument:flag" && word);

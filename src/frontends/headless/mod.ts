@@ -4,12 +4,16 @@ import { onStopSignal } from "../../platform/signals.ts";
 import { print, printError } from "../../platform/stdio.ts";
 import type { Approver, SessionEvent } from "../../protocol/events.ts";
 import { openSession, type SessionRequest } from "../../session/open.ts";
+import { UNATTENDED } from "../../session/services.ts";
 import type { Session } from "../../session/session.ts";
 import type { TurnResult, TurnStart } from "../../session/turn.ts";
 import { oneLine } from "../../text/printable.ts";
 import { progressLine } from "./progress.ts";
 import { EXIT_CODES, resultFields, type SessionNames } from "./result.ts";
 import { streamLine } from "./stream.ts";
+
+const HOW_TO_ALLOW = "Nobody can approve a call in a headless run. Allow calls with --permission-mode accept-edits, " +
+  '--allow "shell(npm test*)", --allow-domain HOST or --yolo, or save the question with --on-ask pause.';
 
 export interface Output {
   format: "text" | "json" | "stream-json";
@@ -71,8 +75,9 @@ export async function runTask(
 
 export function printResult(result: TurnResult, session: SessionNames, format: Output["format"]): void {
   for (const { tool, summary, reason } of result.denials) {
-    printError(`refused: ${oneLine(`${tool} ${summary}`)}: ${reason}`);
+    printError(`refused: ${oneLine(`${tool} ${summary}`)}: ${reason.replace(UNATTENDED, "").trim()}`);
   }
+  if (result.denials.some(({ reason }) => reason.endsWith(UNATTENDED))) printError(HOW_TO_ALLOW);
   if (result.reason === "paused") {
     printError(`${result.error} Go on with: hubble resume ${session.id} -p --approve (or --reject)`);
   } else if (result.reason !== "end_turn") printError(`error: ${result.error}`);
