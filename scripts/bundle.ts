@@ -13,7 +13,16 @@ export const DIST = join(ROOT, "dist");
 
 /** What starts the bundle once it is in `folder`: for sh, for cmd, and as data for `npm_launcher.js`. */
 function launchers(folder: string): Record<string, string> {
-  const command = [RUNTIME, "run", "--quiet", "--no-config", ...DENO_FLAGS, join(folder, "main.js")];
+  const command = [
+    RUNTIME,
+    "run",
+    "--quiet",
+    "--no-config",
+    "--no-npm",
+    "--no-remote",
+    ...DENO_FLAGS,
+    join(folder, "main.js"),
+  ];
   const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   return {
     "hubble": `#!/bin/sh\nexec ${quoted} "$@"\n`,
