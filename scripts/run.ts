@@ -11,3 +11,9 @@ export async function denoOrExit(args: string[]): Promise<void> {
   const code = await deno(args);
   if (code !== 0) Deno.exit(code);
 }
+
+/** An environment in which Hubble meets nothing of this machine's user: no settings, keychain or local model server. */
+export function bareEnvironment(home: string): Record<string, string> {
+  const quiet = { HUBBLE_LOCAL_SERVERS: "off", HUBBLE_KEY_STORE: "file" };
+  return { PATH: Deno.env.get("PATH")!, HOME: home, LANG: "C.UTF-8", ...quiet };
+}

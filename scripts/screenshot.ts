@@ -3,7 +3,7 @@
 
 import { join } from "node:path";
 import { graphemes, widthOf } from "../src/frontends/tui/terminal/width.ts";
-import { ROOT } from "./run.ts";
+import { bareEnvironment, ROOT } from "./run.ts";
 
 const COLUMNS = 92, CELL = { width: 8.4, height: 19 }, MARGIN = 20;
 const THEME = { back: "#16181d", text: "#d7dae0" };
@@ -39,13 +39,7 @@ const SCRIPT = [
 
 async function capture(root: string): Promise<string> {
   const cwd = join(root, "shop");
-  const env = {
-    PATH: Deno.env.get("PATH")!,
-    HOME: root,
-    LANG: "C.UTF-8",
-    HUBBLE_LOCAL_SERVERS: "off",
-    HUBBLE_KEY_STORE: "file",
-  };
+  const env = bareEnvironment(root);
   const run = (program: string, ...args: string[]) =>
     new TextDecoder().decode(new Deno.Command(program, { args, cwd, env, clearEnv: true }).outputSync().stdout);
   const tmux = (...args: string[]) => run("tmux", "-u", "-S", join(root, "tmux"), "-f", "/dev/null", ...args);

@@ -2,6 +2,7 @@
 // so a figure is the whole way from key to screen. Alone: `deno run -A scripts/bench/terminal.ts [EXECUTABLE]`.
 
 import { dirname, join, resolve } from "node:path";
+import { bareEnvironment } from "../run.ts";
 
 /** Times are in milliseconds. */
 export interface TerminalFigures {
@@ -39,13 +40,7 @@ function place(bin: string, stream?: ReadableStream<Uint8Array>) {
     });
   });
   const env = {
-    ...{
-      PATH: Deno.env.get("PATH")!,
-      HOME: root,
-      LANG: "C.UTF-8",
-      HUBBLE_LOCAL_SERVERS: "off",
-      HUBBLE_KEY_STORE: "file",
-    },
+    ...bareEnvironment(root),
     ...{ HUBBLE_BASE_URL: `http://127.0.0.1:${addr.port}/v1`, HUBBLE_MODEL: "bench" },
   };
   Deno.mkdirSync(cwd);

@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { choice } from "../config/settings.ts";
 import { oneLine } from "../text/printable.ts";
 import { readMarkdown } from "./markdown.ts";
-import { checkName } from "./names.ts";
+import { checkName } from "../config/names.ts";
 
 export interface Definition {
   name: string;

@@ -6,7 +6,7 @@ import { readJsonc } from "../config/jsonc.ts";
 import { type HookSettings, hooksSchema, mcpServerSchema, type McpServerSettings } from "../config/settings.ts";
 import { folderEntries, lstatOrNull } from "../platform/paths.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
-import { checkName } from "./names.ts";
+import { checkName } from "../config/names.ts";
 
 export const DISABLED_MARK = ".disabled";
 const PLACEHOLDER = "${PLUGIN_DIR}";

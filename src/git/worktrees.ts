@@ -1,7 +1,7 @@
 // Worktrees live in `.hubble/worktrees/NAME`, on the branch `hubble/NAME`.
 
 import { basename, join, relative, resolve } from "node:path";
-import { checkName } from "../extensions/names.ts";
+import { checkName } from "../config/names.ts";
 import { lstatOrNull, realPath, subfolders } from "../platform/paths.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
 import { didYouMean } from "../text/nearest.ts";

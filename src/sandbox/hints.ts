@@ -3,10 +3,10 @@
 import { isInside } from "../platform/paths.ts";
 import type { Policy } from "../protocol/policy.ts";
 
-const NO_WRITE = /read-only file system|EROFS|operation not permitted|resource busy|EBUSY/i;
+const NO_WRITE = /read-only file system|\bEROFS|operation not permitted|resource busy|\bEBUSY/i;
 const NO_NETWORK =
-  /could not resolve|failure in name resolution|EAI_AGAIN|ENOTFOUND|network is unreachable|ENETUNREACH|UnknownHost/i;
-const NO_ACCESS = /permission denied|EACCES|no new privileges/i;
+  /could not resolve|failure in name resolution|EAI_AGAIN|\bENOTFOUND|network is unreachable|ENETUNREACH|UnknownHost/i;
+const NO_ACCESS = /permission denied|\bEACCES\b|no new privileges/i;
 const MISSING_PATH = /(?<![\w.])(\/[^\s:'"’]{1,300})['"’]?: (?:No such file|Directory nonexistent|not found)/;
 
 /** Why a sandboxed command's output may look as it does. */

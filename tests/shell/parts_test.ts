@@ -4,6 +4,7 @@ import { Capture, MAX_SAVED_BYTES } from "../../src/sandbox/capture.ts";
 import { commandEnvironment } from "../../src/sandbox/environment.ts";
 import { chooseShell } from "../../src/sandbox/shells.ts";
 import { scratch } from "../support/scratch.ts";
+import { sandboxHints } from "../../src/sandbox/hints.ts";
 import { test } from "../support/test.ts";
 
 test("however output is cut into chunks, the model gets its head and tail and the file all of it", async () => {
@@ -76,4 +77,10 @@ test("Windows gets the best shell that it has, by name, and the command unaltere
   const command = `echo "é'" $x`, script = on("pwsh", "pwsh").argv(command).at(-1);
   assert.doesNotMatch(script, /"/);
   assert.equal(new TextDecoder().decode(Uint8Array.fromBase64(script.match(/String\('(.*?)'/)[1])), command);
+});
+
+test("an error's name inside another word draws no hint about the sandbox", () => {
+  const policy = { workspace: "/w", additionalDirs: [], sandbox: { network: "ask" } };
+  assert.deepEqual(sandboxHints("ModuleNotFoundError: No module named 'x'", policy), []);
+  assert.match(sandboxHints("getaddrinfo ENOTFOUND example.invalid", policy)[0], /no DNS/);
 });

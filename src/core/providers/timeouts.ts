@@ -1,5 +1,6 @@
 // The three timeouts of an exchange: to connect, for the first byte, and between bytes.
 
+import { after } from "../../platform/timer.ts";
 import { addressOf } from "./address.ts";
 import { type Endpoint, ModelError } from "./errors.ts";
 import { duration } from "./waits.ts";
@@ -7,11 +8,6 @@ import { duration } from "./waits.ts";
 const TIMEOUTS = { connect_timeout: 10, first_byte_timeout: 900, idle_timeout: 300 };
 /** Seconds to wait for the token counts, which may follow a finished reply. */
 const LINGER = 3;
-
-/** A thread's first `setTimeout` loads Node's timers, which takes 6 ms and 3.5 MB. This costs nothing. */
-export function after(seconds: number, action: () => void): void {
-  AbortSignal.timeout(Math.ceil(seconds * 1000)).addEventListener("abort", action);
-}
 
 /**
  * `fetch` does not tell when it has connected, so a silent server is probed: directly, which a busy one still accepts,

@@ -1,8 +1,9 @@
 // One HTTP exchange with a model's server.
 
+import { after } from "../../platform/timer.ts";
 import { urlOf } from "./address.ts";
 import { type Endpoint, httpError, ModelError, networkError } from "./errors.ts";
-import { after, watchdog } from "./timeouts.ts";
+import { watchdog } from "./timeouts.ts";
 
 export interface Exchange {
   path: string;

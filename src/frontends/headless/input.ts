@@ -1,4 +1,5 @@
 import { printError } from "../../platform/stdio.ts";
+import { after } from "../../platform/timer.ts";
 import { UserError } from "../../protocol/errors.ts";
 
 const MAX_INPUT_BYTES = 10 * 1024 * 1024;
@@ -6,9 +7,8 @@ const MAX_INPUT_BYTES = 10 * 1024 * 1024;
 /** All of standard input, unless that is a terminal. */
 export async function readPipedInput(quiet = false): Promise<string> {
   if (Deno.stdin.isTerminal()) return "";
-  // Not `setTimeout`: its first use costs a start 6 ms.
-  const slow = AbortSignal.timeout(300);
-  if (!quiet) slow.onabort = () => printError("Waiting for piped input to end. If there is none, add </dev/null.");
+  let isWaiting = !quiet;
+  after(0.3, () => isWaiting && printError("Waiting for piped input to end. If there is none, add </dev/null."));
   const decoder = new TextDecoder();
   const buffer = new Uint8Array(64 * 1024);
   let text = "";
@@ -20,7 +20,7 @@ export async function readPipedInput(quiet = false): Promise<string> {
       text += decoder.decode(buffer.subarray(0, count), { stream: true });
     }
   } finally {
-    slow.onabort = null;
+    isWaiting = false;
   }
   if (text.includes("\0")) throw new UserError("The piped input is not UTF-8 text. For an image, use --image FILE.");
   return text + decoder.decode();
