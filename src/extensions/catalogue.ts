@@ -65,7 +65,7 @@ export async function loadCatalogue(
   };
   return {
     commands: await load(markdownIn("commands"), { own, projects }, (readers, path) => readers.readCommand(path)),
-    agents: await load(markdownIn("agents"), { own, projects }, (readers, path) => readers.readAgent(path)),
+    agents: await load(markdownIn("agents"), { own, projects }, (readers, path) => readers.readAgent(path, warn)),
     skills: await load(skillsIn, skillRoots, (readers, path) => readers.readSkill(path)),
     hooks: mergeLayers(...plugins.map((plugin) => plugin.hooks), settings.hooks),
     mcpServers: Object.assign({}, ...plugins.map((plugin) => plugin.mcpServers), settings.mcp_servers),

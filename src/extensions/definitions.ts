@@ -3,6 +3,7 @@
 import { basename, dirname } from "node:path";
 import * as v from "valibot";
 import { choice } from "../config/settings.ts";
+import { parseRule } from "../gate/rules.ts";
 import { oneLine } from "../text/printable.ts";
 import { readMarkdown } from "./markdown.ts";
 import { checkName } from "../config/names.ts";
@@ -32,15 +33,33 @@ export function readCommand(path: string): Definition {
   return { name: named(stem(path), path), description: description ?? oneLine(body, 80), body, path };
 }
 
-export function readAgent(path: string): AgentDefinition {
+export function readAgent(path: string, warn: (text: string) => void): AgentDefinition {
   const schema = v.object({
     ...described,
     tools: v.optional(list),
     model: v.optional(line),
     capability: v.optional(choice(["read_only", "edit"]), "read_only"),
   });
-  const { name = stem(path), model, ...rest } = readMarkdown(path, schema);
-  return { ...rest, name: named(name, path), model: model === "inherit" ? undefined : model, path };
+  const { name = stem(path), model, tools, ...rest } = readMarkdown(path, schema);
+  // Files written for other agents list tools that Hubble does not have. Leaving one out can only narrow the agent.
+  const unknown = tools?.filter((tool) => !isToolName(tool)) ?? [];
+  if (unknown.length) warn(`${path}: the agent goes without ${unknown.join(", ")}, which name no tool of Hubble's.`);
+  return {
+    ...rest,
+    tools: tools?.filter(isToolName),
+    name: named(name, path),
+    model: model === "inherit" ? undefined : model,
+    path,
+  };
+}
+
+function isToolName(name: string): boolean {
+  try {
+    const { pattern, domain } = parseRule(name);
+    return !pattern && !domain;
+  } catch {
+    return false;
+  }
 }
 
 export function readSkill(path: string): Definition {

@@ -28,6 +28,10 @@ export type Outcome =
 
 const INTERRUPTED: Outcome = { reason: "interrupted", error: "Interrupted." };
 
+function answered({ text }: AssistantMessage): Outcome {
+  return text.trim() ? { reason: "end_turn", text } : { reason: "error", error: "The model gave an empty answer." };
+}
+
 export interface AgentSetup {
   services: Services;
   place: Place;
@@ -135,11 +139,7 @@ export class Agent implements Disposable {
         const next = end.failure.kind === "unavailable" ? await services.fallback(tried) : null;
         const error = services.secrets.redact(end.failure.message);
         if (!next) return { reason: "error", error };
-        this.#emit({
-          type: "notice",
-          level: "warning",
-          message: `${error} Falling back to ${next.provider}:${next.model}.`,
-        });
+        services.warn(`${error} Falling back to ${next.provider}:${next.model}.`);
         this.restart(next);
       } catch (error) {
         this.restart();
@@ -182,7 +182,7 @@ export class Agent implements Disposable {
     }
     const last = messages.at(-1);
     if (!hasMore && !last) return { reason: "error", error: "This session has no messages yet. Give it a prompt." };
-    if (!hasMore && last?.role === "assistant") return { reason: "end_turn", text: last.text };
+    if (!hasMore && last?.role === "assistant") return answered(last);
 
     if (!stored || JSON.stringify(stored.tools) !== JSON.stringify(tools)) {
       context = { ...context, tools, messages: moved(messages) };
@@ -190,7 +190,7 @@ export class Agent implements Disposable {
     }
     void this.#core.api.load(this.target, context);
     this.contextTokens = contextTokens(context);
-    this.#notes = new StandingNotes({ system: context.system }, messages);
+    this.#notes = new StandingNotes(context.system, messages);
     return null;
   }
 
@@ -226,11 +226,7 @@ export class Agent implements Disposable {
     if (reply.calls.length && this.#tools.has("shell")) void this.setup.place.sandbox.status();
     const stop = this.#signal.aborted ? INTERRUPTED : this.limit;
     const typed = stop ? [] : await steering?.() ?? [];
-    if (reply.calls.length === 0 && typed.length === 0) {
-      const { text } = reply;
-      const empty: Outcome = { reason: "error", error: "The model gave an empty answer." };
-      return { messages, outcome: text.trim() ? { reason: "end_turn", text } : empty };
-    }
+    if (reply.calls.length === 0 && typed.length === 0) return { messages, outcome: answered(reply) };
     const added = [...this.#notes!.due(standing()), ...typed];
     if (added.length) transcript.append(added);
     return { messages: [...messages, ...added], outcome: stop };

@@ -55,7 +55,7 @@ export async function checkSetup(options: ConfigOptions & { ping: boolean }): Pr
     attempt(
       "sandbox",
       "warning",
-      "Until a sandbox works, every command asks and runs on this machine.",
+      "Until a sandbox works, commands run directly on this machine.",
       () => sandbox(config),
     ),
     attempt("state folder", "error", "Make it writable, or set HUBBLE_HOME to another.", () => {

@@ -45,7 +45,9 @@ async function isSandboxed(sandbox: Sandbox, services: Services): Promise<boolea
   const { backend, problem } = await sandbox.status();
   if (problem && !announced.has(sandbox)) {
     announced.add(sandbox);
-    services.warn(`There is no sandbox, so commands ask. ${problem}`);
+    services.warn(
+      `There is no sandbox, so commands run directly on this machine, and reading ones ask too. ${problem}`,
+    );
   }
   return backend !== "none";
 }

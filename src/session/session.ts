@@ -254,7 +254,7 @@ export class Session implements AsyncDisposable {
       }
       agent.restart();
       record.state.launch.worktree = name ?? undefined;
-      this.tell(`The workspace is now ${workspace}. Relative paths start there.`);
+      record.save();
     });
   }
 

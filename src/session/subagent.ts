@@ -100,7 +100,7 @@ async function runAgent(task: Task, parent: Parent, signal: AbortSignal, place: 
     sub,
     transcript: new Transcript(record.db, services.secrets, sub.id, record.id, () => record.state.turn),
     system: () => parent.system(place, [ROLE, readOnly ? "You can only read." : undefined, definition?.body]),
-    standing: () => ({ mode: "default", persona: "code" }),
+    standing: () => ({ mode: "default", persona: "code", workspace: place.policy.workspace }),
     facts: () => "",
   }, new CoreWorker(target, place.policy));
   agent.beginTurn(tools);

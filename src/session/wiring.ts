@@ -149,6 +149,7 @@ export async function wire(foundation: Foundation, frontEnd: FrontEnd): Promise<
     standing: () => ({
       mode: place.policy.mode,
       persona: config.settings.persona,
+      workspace: place.policy.workspace,
       appended: state.launch.appendSystemPrompt,
     }),
     steering: () => live.steering(),

@@ -59,7 +59,7 @@ for (const name of ["hubble.db", "checkpoints.db"]) {
 const ON_A_SMALL_DISK = `
   mount -t tmpfs -o "size=$1" tmpfs "$HUBBLE_HOME" || exit
   "$0" -p "Write the files." --yolo --output-format json; echo "$?"
-  mount -o remount,size=64m "$HUBBLE_HOME"
+  mount -t tmpfs -o remount,size=64m tmpfs "$HUBBLE_HOME"
   "$0" resume -p --output-format json; echo "$?"
   "$0" undo >&2`;
 

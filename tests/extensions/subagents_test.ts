@@ -47,9 +47,9 @@ test("an editing sub-agent has its parent's rights and no more", async () => {
 test("a custom agent has its own prompt, tools and model, and stays read-only", async () => {
   using s = scratch();
   const front =
-    "\ufeff---\r\nname: scout\r\ndescription: Use when: you need #facts\r\ntools: Read, Grep, Edit\r\nmodel: small\r\n---\r\n";
+    "\ufeff---\r\nname: scout\r\ndescription: Use when: you need #facts\r\ntools: Read, Grep, Edit, NotebookEdit\r\nmodel: small\r\n---\r\n";
   s.write(`${s.state}/agents/anything.md`, `${front}SCOUT-PROMPT`);
-  const { requests, results } = await s.play([
+  const { requests, results, stderr } = await s.play([
     task({ agent: "scout", capability: "edit" }),
     "Report.",
     task({ agent: "scuot" }),
@@ -59,6 +59,7 @@ test("a custom agent has its own prompt, tools and model, and stays read-only", 
   assert.deepEqual([requests[1].model, toolNames(requests[1])], ["small", ["read_file", "grep"]]);
   assert.match(requests[1].messages[0].content, /SCOUT-PROMPT/);
   assert.match(results[1], /Did you mean "scout"/);
+  assert.match(stderr, /anything\.md: .*NotebookEdit/);
 });
 
 test("neither the model nor an untrusted project can point a sub-agent at a script on the host", async () => {

@@ -115,3 +115,18 @@ test("an unknown id lists the candidates", async () => {
   assert.equal(code, 2);
   assert.ok(stderr.includes(json.session_id));
 });
+
+test("a session that is resumed in another folder is told so, once", async () => {
+  using s = scratch({ "other/a": "" });
+  const { json } = await s.play([]);
+  for (const _ of [1, 2]) {
+    const { requests } = await s.play([], ["-r", json.session_id, "-C", "other"]);
+    assert.equal(JSON.stringify(requests[0]).split("The workspace is now").length, 2);
+  }
+});
+
+test("resuming after an empty answer is no success", async () => {
+  using s = scratch({ "../script.json": [{ content: " " }] });
+  const runs = [await s.run(["-p", "go", "-m", "scripted:../script.json"]), await s.run(["resume", "-p"])];
+  assert.deepEqual(runs.map(({ code }) => code), [1, 1]);
+});

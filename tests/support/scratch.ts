@@ -1,6 +1,6 @@
 // A throwaway home and workspace, and the built executable run in them.
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { modelServer } from "./model_server.ts";
@@ -87,6 +87,8 @@ export function scratch(files = {}) {
     },
     [Symbol.dispose]() {
       for (const child of running) child.kill("SIGKILL");
+      // A test may leave folders that only root could empty as they are.
+      if (Deno.uid()) spawnSync("chmod", ["-R", "u+rwX", root]);
       fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
