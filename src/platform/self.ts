@@ -6,13 +6,10 @@ import manifest from "../../deno.json" with { type: "json" };
 export const VERSION: string = manifest.version;
 
 /**
- * V8 would let each thread's young heap grow for as long as a session lasts. A heap this small gains nothing from
- * collecting in parallel, and steps are no quicker with the middle compiler; without those two a start is 1 MB smaller.
+ * The flags that every form runs with. The host needs all permissions; it narrows them for each core. Without its
+ * flag, V8 lets each thread's young heap grow for as long as a session lasts.
  */
-const V8_FLAGS = ["--max-semi-space-size=1", "--single-threaded-gc", "--no-maglev"];
-
-/** The flags that every form runs with. The host needs all permissions; it narrows them for each core. */
-export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options", `--v8-flags=${V8_FLAGS.join()}`];
+export const DENO_FLAGS = ["--allow-all", "--unstable-worker-options", "--v8-flags=--max-semi-space-size=1"];
 
 /** The compiled executable, or else Deno. Read at once: when an update replaces it, Linux adds " (deleted)" to the path. */
 export const RUNTIME = Deno.execPath();

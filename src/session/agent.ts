@@ -1,5 +1,6 @@
 // The host's side of one agent: it answers its core, commits each step, and decides when to stop.
 
+import { after } from "../platform/timer.ts";
 import type { Host, LoopEnd } from "../protocol/core.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { SessionEvent } from "../protocol/events.ts";
@@ -222,14 +223,19 @@ export class Agent implements Disposable {
     const messages: Message[] = [];
     const paused = await this.#runCalls(reply.calls, messages);
     if (paused) return this.forget(), { messages, outcome: paused };
-    // Work that has begun with tools nearly always comes to a command, so the sandbox starts while the model thinks.
-    if (reply.calls.length && this.#tools.has("shell")) void this.setup.place.sandbox.status();
+    if (reply.calls.length && this.#tools.has("shell")) this.#warmSandbox();
     const stop = this.#signal.aborted ? INTERRUPTED : this.limit;
     const typed = stop ? [] : await steering?.() ?? [];
     if (reply.calls.length === 0 && typed.length === 0) return { messages, outcome: answered(reply) };
     const added = [...this.#notes!.due(standing()), ...typed];
     if (added.length) transcript.append(added);
     return { messages: [...messages, ...added], outcome: stop };
+  }
+
+  /** Work that has begun with tools nearly always comes to a command, so the sandbox starts if the model takes a while. */
+  #warmSandbox(): void {
+    const replies = this.#replies, core = this.#core;
+    after(0.1, () => this.#replies === replies && core.isWorking && this.setup.place.sandbox.status());
   }
 
   #emit(event: SessionEvent): void {

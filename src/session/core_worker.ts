@@ -25,6 +25,7 @@ export function corePermissions(target: ModelTarget, policy: Policy | null): Den
 /** A core's thread. Its permissions are fixed for life: a new policy or model needs a new one. */
 export class CoreWorker implements Disposable {
   readonly api: Remote<CoreApi>;
+  isWorking = false;
   readonly #worker: Worker;
   readonly #crash: Promise<never>;
 
@@ -49,9 +50,11 @@ export class CoreWorker implements Disposable {
     const cancel = () => void this.api.cancel();
     if (signal.aborted) cancel();
     signal.addEventListener("abort", cancel);
+    this.isWorking = true;
     try {
       return await Promise.race([work, this.#crash]);
     } finally {
+      this.isWorking = false;
       signal.removeEventListener("abort", cancel);
     }
   }
