@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { lstatOrNull } from "../src/platform/paths.ts";
 import { DENO_FLAGS, RUNTIME } from "../src/platform/self.ts";
 import { TARGETS } from "../src/release/targets.ts";
+import { quote } from "../src/text/shell_word.ts";
 import { copyAssets } from "./assets.ts";
 import { bundleHost } from "./chunks.ts";
 import { denoOrExit, ROOT } from "./run.ts";
@@ -23,7 +24,7 @@ function launchers(folder: string): Record<string, string> {
     ...DENO_FLAGS,
     join(folder, "main.js"),
   ];
-  const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const quoted = command.map(quote).join(" ");
   return {
     "hubble": `#!/bin/sh\nexec ${quoted} "$@"\n`,
     "command.json": JSON.stringify(command),

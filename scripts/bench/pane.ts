@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "../../src/text/shell_word.ts";
 import type { Desk } from "./desk.ts";
 import type { Model } from "./model.ts";
 import { endLeftovers } from "./processes.ts";
 import { elapsed } from "./rounds.ts";
 
 const WAIT_MS = 30_000, LOOK_MS = 2;
-
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 export class Pane implements AsyncDisposable {
   readonly #tmux: Deno.ChildProcess;
@@ -65,7 +64,7 @@ export class Pane implements AsyncDisposable {
   }
 
   async #ask(...command: string[]): Promise<string> {
-    await this.#input.write(new TextEncoder().encode(`${command.map(quoted).join(" ")}\n`));
+    await this.#input.write(new TextEncoder().encode(`${command.map(quote).join(" ")}\n`));
     return await this.#reply();
   }
 

@@ -7,6 +7,7 @@ import { type HookSettings, hooksSchema, mcpServerSchema, type McpServerSettings
 import { folderEntries, lstatOrNull } from "../platform/paths.ts";
 import { messageOf, UserError } from "../protocol/errors.ts";
 import { checkName } from "../config/names.ts";
+import { quote } from "../text/shell_word.ts";
 
 export const DISABLED_MARK = ".disabled";
 const PLACEHOLDER = "${PLUGIN_DIR}";
@@ -48,7 +49,7 @@ export function readPlugin(folder: string, placed = folder): Plugin {
 /** Puts a folder into a shell command so that it stays one piece of text, whatever quotes surround the placeholder. */
 function fillCommand(command: string, folder: string): string {
   if (Deno.build.os === "windows" || /^[\w./-]+$/.test(folder)) return command.replaceAll(PLACEHOLDER, () => folder);
-  const quoted = `'${folder.replaceAll("'", "'\\''")}'`;
+  const quoted = quote(folder);
   let open = "";
   return command.replace(/\$\{PLUGIN_DIR\}|\\.|["']/g, (token) => {
     if (token === PLACEHOLDER) return `${open}${quoted}${open}`;

@@ -1,6 +1,5 @@
 // Where the running program's own parts are. It runs in three forms: source, bundle and compiled executable.
 
-import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 
 export const VERSION: string = manifest.version;
@@ -22,14 +21,4 @@ export const CORE_URL = new URL(IS_BUNDLED ? "./core.js" : "../core/worker.ts", 
 /** A file that `scripts/bundle.ts` put in `dist/assets/`. In a compiled executable it can be read but not run. */
 export function assetUrl(name: string): URL {
   return new URL(`./assets/${name}`, import.meta.url);
-}
-
-/** The command that starts this same Hubble again, to be followed by its arguments. */
-export function selfCommand(): [string, ...string[]] {
-  if (Deno.build.standalone) return [RUNTIME];
-  const beside = (path: string) => join(import.meta.dirname!, path);
-  const program = IS_BUNDLED
-    ? ["--no-config", beside("./main.js")]
-    : ["--config", beside("../../deno.json"), beside("../../main.ts")];
-  return [RUNTIME, "run", "--quiet", ...DENO_FLAGS, ...program];
 }

@@ -34,10 +34,6 @@ export async function systemShell(script: string, ...args: string[]): Promise<st
   return new TextDecoder().decode((await new Deno.Command("/bin/sh", options).output()).stdout);
 }
 
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** Runs `script` when Hubble lets go of it or dies. `$state` holds the last line that it was told. */
 export class Janitor implements AsyncDisposable {
   #child: Deno.ChildProcess;

@@ -1,4 +1,5 @@
 import type * as syntax from "unbash";
+import { quote } from "../../text/shell_word.ts";
 
 /** One word of a command, as far as it can be known before the shell expands it. */
 export interface Word {
@@ -47,7 +48,7 @@ export function readWord(word: syntax.Word): Word {
 
 /** The one spelling of a word that allow rules are matched against. */
 export function spelled({ kind, text }: Word): string {
-  return kind !== "literal" || /^[\w@%+=:,./~^[\]-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return kind !== "literal" || /^[\w@%+=:,./~^[\]-]+$/.test(text) ? text : quote(text);
 }
 
 /** The name of a program wherever it lies, as a disk that ignores letter case would find it. */

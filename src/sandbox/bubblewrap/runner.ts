@@ -3,7 +3,8 @@
 // kernel ends all the others.
 
 import { join } from "node:path";
-import { END_TREE, quote, TAG } from "../process_tree.ts";
+import { quote } from "../../text/shell_word.ts";
+import { END_TREE, TAG } from "../process_tree.ts";
 import type { CommandRequest } from "../sandbox.ts";
 import { follow, pump, within } from "../spawn.ts";
 import { SEEN } from "./mounts.ts";

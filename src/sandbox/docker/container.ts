@@ -1,6 +1,7 @@
 // One container, which lives until Hubble closes its input or dies.
 
-import { END_TREE, Janitor, newTag, quote, TAG } from "../process_tree.ts";
+import { quote } from "../../text/shell_word.ts";
+import { END_TREE, Janitor, newTag, TAG } from "../process_tree.ts";
 import type { CommandRequest } from "../sandbox.ts";
 import { CONTAINER_SHELL } from "../shells.ts";
 import { spawn, within } from "../spawn.ts";

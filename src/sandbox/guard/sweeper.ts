@@ -4,7 +4,8 @@
 import { join } from "node:path";
 import { isInside } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { Janitor, quote } from "../process_tree.ts";
+import { quote } from "../../text/shell_word.ts";
+import { Janitor } from "../process_tree.ts";
 import { GIT_CONTROLS } from "./new_repository.ts";
 import type { Restrictions } from "./restrictions.ts";
 import { newAsideFolder } from "./set_aside.ts";
