@@ -7,7 +7,10 @@ export const TAG = "HUBBLE_COMMAND";
 /** Tags end in a dot, so that `ID.` matches all the commands of a back end and `ID.1.` only one. */
 export const newTag = () => `${crypto.randomUUID()}.`;
 
-/** Defines `end_tree TAG [GROUP...]`. It misses only a process that left its group and also cleared its variables. */
+/**
+ * Defines `end_tree TAG [GROUP...]`. It misses only a process that left its group and also cleared its variables. Groups
+ * go first: a shell that outlived its child even for a moment would run its next command.
+ */
 export const END_TREE = `
 tagged() {
   if [ -d /proc/self ]; then grep -lsF "${TAG}=$1" /proc/[0-9]*/environ | cut -d/ -f3
@@ -17,8 +20,8 @@ end_tree() {
   tag=$1; shift
   for signal in TERM KILL KILL; do
     found=
-    for pid in $(tagged "$tag"); do kill -$signal -$pid || kill -$signal $pid; found=1; done
     for group in "$@"; do kill -$signal -$group && found=1; done
+    for pid in $(tagged "$tag"); do kill -$signal -$pid || kill -$signal $pid; found=1; done
     [ "$found" ] || break
     [ $signal = KILL ] || sleep 0.1
   done 2>/dev/null
