@@ -89,7 +89,15 @@ export function scratch(files = {}) {
       for (const child of running) child.kill("SIGKILL");
       // A test may leave folders that only root could empty as they are.
       if (Deno.uid()) spawnSync("chmod", ["-R", "u+rwX", root]);
-      fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+      // A Hubble whose terminal has just closed may still be writing its last files.
+      for (let tries = 0;; tries++) {
+        try {
+          return fs.rmSync(root, { recursive: true, force: true });
+        } catch (error) {
+          if (tries === 20) throw error;
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+        }
+      }
     },
   };
   for (const [path, content] of Object.entries(files)) self.write(path, content);
