@@ -1,7 +1,6 @@
 // Tells the files that commands have just made from the user's. `cp .env.example .env && npm test` must work, so a file
 // with a secret's name is not hidden from commands for as long as all that it holds came from them.
 
-import { dirname } from "node:path";
 import { lstatOrNull } from "../../platform/paths.ts";
 
 /** File times come from a coarser clock. */
@@ -19,7 +18,7 @@ export class CommandFiles {
    * When commands that the model waited for have run since the last walk. The last is open while one still does. File
    * times lag, so what the user makes just after a command can seem to date from it until its span is forgotten.
    */
-  #spans: { from: number; to: number; except?: string[] }[] = [];
+  #spans: { from: number; to: number }[] = [];
   #stamps = new Map<string, string>();
 
   get #isOpen(): boolean {
@@ -48,8 +47,7 @@ export class CommandFiles {
   /** Whether it was made, and last written, during commands. Unpacking a file dates it before its birth. */
   isNew(path: string): boolean {
     const info = lstatOrNull(path), [born, written] = [Number(info?.birthtime ?? NaN), Number(info?.mtime)];
-    const spans = this.#spans.filter(({ except }) => !except?.includes(dirname(path)));
-    const isInSpan = (time: number) => spans.some(({ from, to }) => from <= time && time <= to);
+    const isInSpan = (time: number) => this.#spans.some(({ from, to }) => from <= time && time <= to);
     return isInSpan(born) && (written < born || isInSpan(written));
   }
 
@@ -68,13 +66,10 @@ export class CommandFiles {
     if (this.#isOpen) this.#spans.at(-1)!.from = Math.max(this.#spans.at(-1)!.from, time - CLOCK_SLACK_MS);
   }
 
-  /** The commands that have ended are known to have left nothing new in these folders. */
-  forgetIn(folders: string[]): void {
-    for (const span of this.#spans) if (span.to !== Infinity) span.except ??= folders;
-  }
-
-  /** From now on they are the user's. */
-  clear(): void {
+  /** From now on they are the user's. Returns whether there were any. */
+  clear(): boolean {
+    const { size } = this.#stamps;
     this.#stamps.clear();
+    return size > 0;
   }
 }

@@ -8,15 +8,17 @@ import { basename, dirname, join } from "node:path";
 import { PROTECTED_NAMES } from "../../gate/paths.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { isInAny, type Places } from "../places.ts";
+import { isInAny, parents, type Places } from "../places.ts";
 import { CommandFiles } from "./command_files.ts";
 import { controlsOf, controlsToFill, readConfigs } from "./git_controls.ts";
+import { type Finding, topsOf } from "./listing.ts";
+import { Makers } from "./makers.ts";
 import { NamedPaths } from "./named_paths.ts";
-import { type Plant, plantsInConfig, plantsInLink, plantsInRepository } from "./new_repository.ts";
+import { type Plant, plantsInConfig } from "./new_repository.ts";
 import { closedPaths, deniedPaths, linkTarget, restrict, type Restrictions } from "./restrictions.ts";
 import { setAside } from "./set_aside.ts";
-import { type Blank, isBlank, StandIns } from "./stand_ins.ts";
-import { type Finding, Survey } from "./survey.ts";
+import { type Blank, StandIns } from "./stand_ins.ts";
+import { Survey } from "./survey.ts";
 
 /** All that another process needs to take a guard's last look. */
 export type SavedGuard = ReturnType<Guard["save"]>;
@@ -29,18 +31,10 @@ const HOME_STARTUP = [
   ...[".config/git", ".config/fish", ".config/autostart", ".config/systemd", "Library/LaunchAgents"],
 ];
 
-/** The findings whose maker matters, and what to set aside if that was a command. */
-const CHECKS: Partial<Record<Finding["kind"], (path: string, repositories: ReadonlySet<string>) => Plant[]>> = {
-  repository: plantsInRepository,
-  link: plantsInLink,
-  // A copy of the workspace brings an empty `.hubble` along.
-  protected: (path) => isBlank(path, null) ? [] : [{ path, canWait: true }],
-  socket: () => [],
-  closed: () => [],
-};
-
-/** Up to these sizes every folder is checked each time, at about 10 µs apiece. */
-const FOLDERS_ALWAYS = 32, FOLDERS_AFTER_WRITING = 256;
+/** What lies outside the project, such as a host socket or a link's target, is looked at again after this long. */
+const LOOK_MS = 250;
+/** With this pause for each polled folder, polling takes a few percent of the time. */
+const REST_MS = 0.25;
 
 export class Guard implements Disposable {
   restrictions: Restrictions = { hidden: [], frozen: [], pinned: [], watched: new Map(), standIns: new Map() };
@@ -52,12 +46,10 @@ export class Guard implements Disposable {
   #named: NamedPaths;
   #closed: string[];
   #findings: Finding[] = [];
-  /** What commands made, and may go on changing or remove. */
-  #made = new Set<string>();
-  /** What the user's programs made. */
-  #trusted = new Set<string>();
-  /** The folders in which a change can bear on the restrictions. */
-  #holders: string[] = [];
+  #makers = new Makers();
+  /** The paths at which a change can bear on the restrictions, or null if the survey does not see them all. */
+  #sensitive: Set<string> | null = null;
+  #lookedAt = -Infinity;
   #described = "";
   /** Whether the last look found something that is still to be set aside. */
   #hasPlants = false;
@@ -73,7 +65,8 @@ export class Guard implements Disposable {
     this.#closed = closedPaths(policy, places).filter((path) => isInAny(path, places.roots));
     this.#named = new NamedPaths(gitPaths, policy.workspace);
     this.standIns = new StandIns(policy.stateDir, places.scratch);
-    this.#survey = new Survey(places.roots, this.#closed, policy, (path) => this.standIns.isBare(path));
+    const isStandIn = (path: string) => this.standIns.isBare(path);
+    this.#survey = new Survey({ roots: places.roots, skipped: this.#closed, policy, isStandIn });
   }
 
   [Symbol.dispose](): void {
@@ -83,7 +76,7 @@ export class Guard implements Disposable {
 
   static recover({ policy, places, gitPaths, trusted, frozen, watched }: SavedGuard): Guard {
     const guard = new Guard(policy, places, gitPaths);
-    guard.#trusted = new Set(trusted);
+    guard.#makers = new Makers(new Set(trusted));
     guard.#settled = guard.restrictions = { ...guard.restrictions, frozen, watched: new Map(watched) };
     guard.standIns.recover();
     return guard;
@@ -92,43 +85,55 @@ export class Guard implements Disposable {
   save() {
     const { policy, places, restrictions: { frozen, watched } } = this, gitPaths = this.#named.all;
     const held = frozen.filter((path) => isInAny(path, this.#settled.frozen));
-    return { policy, places, gitPaths, trusted: [...this.#trusted], frozen: held, watched: [...watched] };
+    return { policy, places, gitPaths, trusted: [...this.#makers.trusted], frozen: held, watched: [...watched] };
+  }
+
+  /** The least pause between glances that nothing calls for. */
+  get restMs(): number {
+    return this.#survey.polling.always * REST_MS;
+  }
+
+  /** Throws if no mount can keep a command that writes from leaving something that runs. */
+  assertWritable(): void {
+    const path = this.#makers.findDouble();
+    if (!path) return;
+    throw new Error(
+      `Commands that write cannot run here: beside its .git, ${path} holds a bare repository whose config or hooks ` +
+        `could run a program, and git turns to that if .git is damaged. Remove ${join(path, "HEAD")}.`,
+    );
   }
 
   /**
-   * What a few calls can tell. `unchanged`: a walk would find nothing new. `calm`: nothing has changed near a restricted
-   * path, and the project is too large to walk so soon again. `stirred`: something has, and may have dropped a mount.
-   * `due`: it is time for a walk.
+   * What can be told at little cost. `due`: it is time for a look. `unchanged`: one would find nothing new. `calm`: the
+   * same, but for some installed packages, which are too many to poll so soon again.
    */
-  glance(afterWriting: boolean): "unchanged" | "calm" | "stirred" | "due" {
+  async glance(): Promise<"unchanged" | "calm" | "due"> {
     const survey = this.#survey, began = Date.now();
-    if (survey.isDue || this.#hasPlants || this.commandFiles.hasLostAny) return "due";
-    if (survey.folderCount > (afterWriting ? FOLDERS_AFTER_WRITING : FOLDERS_ALWAYS)) {
-      const isStirred = survey.hasChanged(this.#holders);
-      if (isStirred && (survey.hasNews(this.#holders) || this.#changedWatched().length > 0)) return "due";
-      this.commandFiles.forgetIn(this.#holders.filter((folder) => survey.knows(folder)));
-      return isStirred ? "stirred" : "calm";
-    }
-    // What commands made can change within a file, which no folder shows.
-    if (this.#made.size > 0 || survey.hasChanged()) return "due";
+    const isTime = performance.now() - this.#lookedAt > Math.max(LOOK_MS, survey.polling.putOff * REST_MS);
+    if (isTime || !this.#sensitive || this.#hasPlants || this.commandFiles.hasLostAny) return "due";
+    if (await survey.update(false, this.#sensitive) || this.#makers.isAnyArmed()) return "due";
     this.commandFiles.forgetBefore(began);
-    return "unchanged";
+    return survey.polling.putOff ? "calm" : "unchanged";
   }
 
   /**
-   * Walks the project, and renews the restrictions if there is nothing to set aside. `isWriting` says whether a
-   * sandboxed process could have changed it since the last walk.
+   * Looks at the whole project, and renews the restrictions if there is nothing to set aside. `isWriting` says whether
+   * a sandboxed process could have changed it since the last look.
    */
   async look(isWriting: boolean): Promise<Plant[]> {
     const began = Date.now();
     // A folder that a command closed could hide a repository, or a secret from the next sandbox's masks.
     let depth = 0;
-    do this.#findings = await this.#survey.run(); while (isWriting && depth++ < 64 && this.#reopenFolders());
-    const present = new Set(this.#findings.map(({ path }) => path));
-    for (const known of [this.#trusted, this.#made]) {
-      for (const path of known) if (!present.has(path)) known.delete(path);
-    }
-    const plants = [...isWriting ? this.#changedWatched() : [], ...this.#sortOut(isWriting), ...this.#newFiles()];
+    do {
+      await this.#survey.update(true);
+      this.#findings = this.#survey.findings;
+    } while (isWriting && depth++ < 64 && this.#reopenFolders());
+    this.#lookedAt = performance.now();
+    const plants = [
+      ...isWriting ? this.#changedWatched() : [],
+      ...this.#makers.sortOut(this.#findings, (path) => isWriting && this.#canWrite(path)),
+      ...this.#newFiles(),
+    ];
     this.#hasPlants = plants.length > 0;
     if (this.#hasPlants) return plants;
     this.commandFiles.forgetBefore(began);
@@ -151,10 +156,10 @@ export class Guard implements Disposable {
     return notes.filter(Boolean);
   }
 
-  /** From now on, what commands made is the user's, and as closely held. */
-  adopt(withRepositories: boolean): void {
-    this.commandFiles.clear();
-    if (withRepositories) { for (const path of this.#paths("repository", "link")) this.#made.delete(path); }
+  /** From the next look, what commands made is the user's, and as closely held. Returns whether there was any. */
+  adopt(withRepositories: boolean): boolean {
+    const hadFiles = this.commandFiles.clear();
+    return withRepositories && this.#makers.adoptRepositories() || hadFiles;
   }
 
   #changedWatched(): Plant[] {
@@ -181,28 +186,10 @@ export class Guard implements Disposable {
   #reopenFolders(): boolean {
     return this.#paths("closed").filter((path) => {
       const { uid, mode } = lstatOrNull(path) ?? {};
-      if (this.#trusted.has(path) || !this.#canWrite(path) || uid !== Deno.uid() || !mode) return false;
+      if (this.#makers.trusted.has(path) || !this.#canWrite(path) || uid !== Deno.uid() || !mode) return false;
       Deno.chmodSync(path, mode | 0o500);
       return (mode & 0o500) !== 0o500;
     }).length > 0;
-  }
-
-  /** Puts each new finding down to the user or to a command. */
-  #sortOut(isWriting: boolean): Plant[] {
-    const repositories = new Set(this.#paths("repository"));
-    return this.#findings.flatMap(({ kind, path }) => {
-      const check = CHECKS[kind];
-      if (!check || this.#trusted.has(path)) return [];
-      if (isWriting && this.#canWrite(path)) {
-        this.#made.add(path);
-        return check(path, repositories);
-      }
-      if (!this.#made.has(path) || check(path, repositories).length) {
-        this.#made.delete(path);
-        this.#trusted.add(path);
-      }
-      return [];
-    });
   }
 
   #newFiles(): Plant[] {
@@ -215,8 +202,9 @@ export class Guard implements Disposable {
 
   #renewRestrictions(isWriting: boolean, lstat: typeof lstatOrNull): void {
     const { policy, places } = this, isWritable = (path: string) => isInAny(path, places.writable);
-    const trusted = (...kinds: Finding["kind"][]) => this.#paths(...kinds).filter((path) => this.#trusted.has(path));
-    const tops = [policy.workspace, ...policy.additionalDirs], empty = this.#paths("empty");
+    const trusted = (...kinds: Finding["kind"][]) =>
+      this.#paths(...kinds).filter((path) => this.#makers.trusted.has(path));
+    const tops = topsOf(policy), empty = this.#paths("empty");
     const repositories = trusted("repository"), controls = repositories.flatMap(controlsOf);
     const wanted = {
       secret: [...this.#paths("secret", "unreadable", "closed"), ...trusted("socket"), ...this.#closed]
@@ -250,6 +238,8 @@ export class Guard implements Disposable {
     ];
     const { hidden, frozen, watched } = this.restrictions = restrict({ ...wanted, kept, blanks }, places, lstat);
     if (!isWriting) this.#settled = this.restrictions;
-    this.#holders = [...new Set([...hidden, ...frozen, ...watched.keys()].map(dirname))];
+    const held = [...hidden, ...frozen, ...watched.keys()], all = [...held, ...Object.values(wanted).flat()];
+    const isSeen = held.every((path) => places.roots.includes(path) || this.#survey.knows(dirname(path)));
+    this.#sensitive = isSeen ? new Set(all.flatMap((path) => [path, ...parents(path)])) : null;
   }
 }

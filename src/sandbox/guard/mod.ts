@@ -28,7 +28,9 @@ export type Enclose = (current: () => Restrictions, standIns: StandIns) => Promi
 
 const RESTARTED = "The sandbox was restarted, as it is when a secret or protected file changes. That stopped all " +
   "running commands and jobs: start again those that you need.";
-const TICK_MS = 500, MAX_NOTES = 5;
+const MAX_NOTES = 5;
+/** The pause between checks while a command lives. It is longer after a slow one, as with Docker. */
+const TICK_MS = 100, SLOW_TICK_MS = 500, SLOW_CHECK_MS = 10;
 
 export class GuardedBackend implements Backend {
   #guard: Guard;
@@ -95,8 +97,7 @@ export class GuardedBackend implements Backend {
     // As one piece of work, since the second check may restart the sandbox under a command that came between.
     this.#inTurn(async () => {
       await this.#checkOrStop(true);
-      this.#guard.adopt(!this.#mayHaveWritten);
-      await this.#checkOrStop(true);
+      if (this.#guard.adopt(!this.#mayHaveWritten)) await this.#checkOrStop(true);
     }).catch(() => {});
   }
 
@@ -138,6 +139,7 @@ export class GuardedBackend implements Backend {
     const guard = this.#guard;
     let enclosure = await this.#ready();
     if (request.access === "workspace") {
+      guard.assertWritable();
       await this.#sweeper.tell("writing");
       if (!guard.standIns.place(guard.restrictions.standIns)) {
         await this.#stop(RESTARTED);
@@ -185,14 +187,15 @@ export class GuardedBackend implements Backend {
     return !this.#isClosed && (this.#mayHaveWritten || this.#running.size > 0);
   }
 
-  #keepChecking(): void {
+  #keepChecking(afterMs = TICK_MS): void {
     if (this.#tick !== undefined) return;
     this.#tick = setTimeout(async () => {
+      const began = performance.now();
       await this.#checkSoon();
       this.#tick = undefined;
-      if (this.#isActive()) this.#keepChecking();
+      if (this.#isActive()) this.#keepChecking(performance.now() - began > SLOW_CHECK_MS ? SLOW_TICK_MS : TICK_MS);
       else if (!this.#isClosed) await this.#sweeper.tell("quiet");
-    }, TICK_MS);
+    }, Math.max(afterMs, this.#guard.restMs));
     Deno.unrefTimer(this.#tick);
   }
 
@@ -201,8 +204,7 @@ export class GuardedBackend implements Backend {
     const isWriting = this.#mayHaveWritten && enclosure !== undefined && await enclosure.isWriting();
     const inCommand = isWriting && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
     guard.commandFiles.mark(inCommand);
-    let glance = mustWalk || enclosure?.isAlive() === false ? "due" : guard.glance(this.#mayHaveWritten);
-    if (glance === "stirred" && this.#isBroken()) glance = "due";
+    const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance();
     if (glance === "due") {
       const plants = await guard.look(this.#mayHaveWritten), mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;
@@ -215,7 +217,7 @@ export class GuardedBackend implements Backend {
     if (isWriting && this.#enclosure) return;
     this.#wasWriting = false;
     guard.standIns.withdraw();
-    if (glance === "due" || glance === "unchanged") this.#mayHaveWritten = false;
+    if (glance !== "calm") this.#mayHaveWritten = false;
   }
 
   #isBroken(): boolean {

@@ -15,6 +15,8 @@ export interface Plant {
   canWait?: boolean;
 }
 
+const PLAIN_LINK = /^gitdir: ((?:\.\.\/)*)(.+)\n?$/;
+
 const INERT_KEY = new RegExp(
   `^(${
     [
@@ -67,10 +69,12 @@ export function plantsInConfig(path: string, users = ""): Plant[] {
   const isOwnWorktree = (path: string) => resolved(gitDirectory(resolve(directory, path)) ?? "/") === directory;
   const text = smallText(path), inert = inertConfig(text, isOwnWorktree, users);
   if (inert === text && (text !== "" || info.size === 0)) return [];
-  return [{ path, restore: () => Deno.writeTextFileSync(path, inert, { createNew: true }) }];
+  // Git names a submodule's work tree before it links the two.
+  const canWait = text !== "" && inertConfig(text, () => true, users) === text;
+  return [{ path, canWait, restore: () => Deno.writeTextFileSync(path, inert, { createNew: true }) }];
 }
 
-/** `repositories` are all the git folders in the project, each of which is either frozen or checked here. */
+/** `repositories` are the git folders that a command's own may lead to. */
 export function plantsInRepository(directory: string, repositories: ReadonlySet<string>): Plant[] {
   return GIT_CONTROLS.flatMap((name): Plant[] => {
     const path = join(directory, name), info = lstatOrNull(path);
@@ -83,13 +87,16 @@ export function plantsInRepository(directory: string, repositories: ReadonlySet<
     if (name !== "commondir") return plantsInConfig(path);
     const text = smallText(path);
     const isWorktrees = /^\.\.\/\.\.\n?$/.test(text) && repositories.has(resolve(directory, "../.."));
-    return isWorktrees || text === BLANK_CONTROLS.commondir ? [] : [{ path }];
+    return isWorktrees || text === BLANK_CONTROLS.commondir ? [] : [{ path, canWait: info.size === 0 }];
   });
 }
 
 /** A `.git` file or link is harmless only if it leads straight to a repository that is accounted for. */
 export function plantsInLink(path: string, repositories: ReadonlySet<string>): Plant[] {
-  const target = lstatOrNull(path)?.isFile && smallText(path).match(/^gitdir: ((?:\.\.\/)*)(.+)\n?$/);
-  const isPlain = target && !target[2]!.split("/").includes("..");
-  return isPlain && repositories.has(resolve(dirname(path), target[1]! + target[2]!)) ? [] : [{ path }];
+  const info = lstatOrNull(path), [, up, down] = info?.isFile && smallText(path).match(PLAIN_LINK) || [];
+  if (!down || down.split("/").includes("..")) return [{ path, canWait: info?.isFile && info.size === 0 }];
+  const target = resolve(dirname(path), up + down);
+  if (repositories.has(target)) return [];
+  // Git writes the link before the repository that it leads to.
+  return [{ path, canWait: plantsInRepository(resolved(target), repositories).every(({ canWait }) => canWait) }];
 }
