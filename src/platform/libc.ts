@@ -19,7 +19,16 @@ const O_NOFOLLOW = Deno.build.arch === "aarch64" ? 0x8000 : 0x20000;
 
 export const TYPE_BITS = 0o170000, REGULAR_FILE = 0o100000;
 /** What to ask `statx` for, and where its answer has each field, in 32-bit words with the low half first. */
-export const STATX = { BASIC_STATS: 0x7ff, MODE: 7, INODE: 8, SIZE: 10, CTIME: 24, MTIME: 28, MTIME_NANOSECONDS: 30 };
+export const STATX = {
+  BASIC_STATS: 0x7ff,
+  MODE: 7,
+  INODE: 8,
+  SIZE: 10,
+  CTIME: 24,
+  CTIME_NANOSECONDS: 26,
+  MTIME: 28,
+  MTIME_NANOSECONDS: 30,
+};
 
 export const HAS_LIBC = Deno.build.os === "linux";
 

@@ -1,6 +1,6 @@
 // Git inside a sandbox: the user's identity and preferences without their credentials, and blind to masked files.
 
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { isSecretFile } from "../gate/secret_files.ts";
 import { git } from "../git/git.ts";
 import { gitRoot } from "../git/repository.ts";
@@ -12,9 +12,20 @@ import type { Restrictions } from "./guard/restrictions.ts";
 import type { Blank } from "./guard/stand_ins.ts";
 import { type Places, smallText } from "./places.ts";
 
-export interface GitSettings {
+/** A `core.hooksPath` that names another folder in each checkout: of any repository, or of that of `checkout`. */
+export interface RelativeHooks {
+  path: string;
+  checkout: string;
+  isGlobal: boolean;
+}
+
+export interface GitPaths {
   /** The config files that git reads or would read, and its hooks folder, each with what it holds when empty. */
   paths: [string, Blank][];
+  relativeHooks: RelativeHooks[];
+}
+
+export interface GitSettings extends GitPaths {
   /** Hooks that the user has for every repository. A commit in the sandbox would skip them unless they are shown. */
   globalHooks: string[];
   global: [key: string, value: string][];
@@ -25,17 +36,24 @@ const LEFT_OUT = /^(credential|include|includeif|sendemail)\.|token|secret|pass|
 const ENTRY = /(\w+)\0file:([^\0]*)\0([^\0\n]+)(?:\n([^\0]*))?\0/g;
 
 export async function readGitSettings(workspace: string): Promise<GitSettings> {
-  const settings: GitSettings = { paths: [], globalHooks: [], global: [] }, top = gitRoot(workspace) ?? workspace;
+  const settings: GitSettings = { paths: [], relativeHooks: [], globalHooks: [], global: [] };
+  const top = gitRoot(workspace) ?? workspace;
   const args = ["config", "--list", "--null", "--show-scope", "--show-origin"];
   // An include can be a pipe that never ends. With no git installed there are no settings.
   const { stdout } = await git(args, { cwd: top, signal: AbortSignal.timeout(5000) })
     .catch((error) => error instanceof UserError ? { stdout: "" } : Promise.reject(error));
   for (const [, scope, origin, key, value = "true"] of stdout.matchAll(ENTRY)) {
+    const isGlobal = scope === "global" || scope === "system";
+    // It may be a link into a repository of dotfiles.
+    if (isGlobal) settings.paths.push([absolutePath(origin!, top), ""]);
     if (/^include(if\..*)?\.path$/.test(key!)) {
       settings.paths.push([absolutePath(value, dirname(absolutePath(origin!, top))), ""]);
     }
     if (key === "core.hookspath" && value) {
       settings.paths.push([absolutePath(value, top), null]);
+      if (!isAbsolute(value) && !value.startsWith("~")) {
+        settings.relativeHooks.push({ path: value, checkout: top, isGlobal });
+      }
       if (scope === "global") settings.globalHooks.push(absolutePath(value, top));
     }
     if (scope === "global" && !LEFT_OUT.test(key!) && !looksSecret(`${key} ${value}`)) {

@@ -99,5 +99,5 @@ export const open: OpenBackend = async (options) => {
     };
   }
 
-  return new GuardedBackend(options, places, git.paths, enclose).opened();
+  return new GuardedBackend(options, places, git, enclose).opened();
 };

@@ -1,17 +1,12 @@
 // Tells the files that commands have just made from the user's. `cp .env.example .env && npm test` must work, so a file
 // with a secret's name is not hidden from commands for as long as all that it holds came from them.
 
+import { changeStamp } from "../../platform/change_stamp.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
 
 /** File times come from a coarser clock. */
 const CLOCK_SLACK_MS = 10;
-const LOST = "";
-
-/** Deno gives ctime in whole seconds, so that alone would miss a quick edit. */
-function stampOf(path: string): string {
-  const info = lstatOrNull(path);
-  return [info?.ino, info?.size, info?.mtime?.getTime(), info?.ctime?.getTime()].join();
-}
+const LOST = "lost";
 
 export class CommandFiles {
   /**
@@ -28,7 +23,7 @@ export class CommandFiles {
   /** Says whether such a command is running. Call it when that changes, and before relying on `isOwn`. */
   mark(isRunning: boolean): void {
     for (const [path, stamp] of this.#stamps) {
-      const now = stampOf(path);
+      const now = changeStamp(path);
       if (stamp !== LOST && stamp !== now) this.#stamps.set(path, this.#isOpen ? now : LOST);
     }
     if (isRunning && !this.#isOpen) this.#spans.push({ from: Date.now() - CLOCK_SLACK_MS, to: Infinity });
@@ -54,7 +49,7 @@ export class CommandFiles {
   /** `secrets` are all that a walk has found, of which only candidates can be new. */
   sortOut(secrets: string[], isCandidate: (path: string) => boolean): void {
     const stamps = secrets.map((path) => {
-      const stamp = this.#stamps.get(path) ?? (isCandidate(path) && this.isNew(path) ? stampOf(path) : LOST);
+      const stamp = this.#stamps.get(path) ?? (isCandidate(path) && this.isNew(path) ? changeStamp(path) : LOST);
       return [path, stamp] as const;
     });
     this.#stamps = new Map(stamps.filter(([, stamp]) => stamp !== LOST));

@@ -1,6 +1,7 @@
 // What in a git folder names or holds programs, or sends git elsewhere for them.
 
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { gitDirectory } from "../../git/repository.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
 import { resolved, smallText } from "../places.ts";
 import type { Blank } from "./stand_ins.ts";
@@ -9,6 +10,17 @@ export const GIT_CONTROLS = ["config", "config.worktree", "commondir", "hooks"] 
 
 /** What each may hold and mean the same as its absence. libgit2 takes a bare `.` for the current folder. */
 export const BLANK_CONTROLS = { "config": "", "config.worktree": "", "commondir": "./\n", "hooks": null };
+
+/** The git folder that holds the config and hooks of this one, which may be a linked worktree's. */
+export function commonDirectory(directory: string): string {
+  const named = smallText(join(directory, "commondir")).trim();
+  return named ? resolved(resolve(directory, named)) : directory;
+}
+
+/** The same for a checkout. */
+export function repositoryOf(top: string): string {
+  return commonDirectory(resolved(gitDirectory(top) ?? join(top, ".git")));
+}
 
 export function controlsOf(directory: string): [string, Blank][] {
   return GIT_CONTROLS.map((name) => [join(directory, name), BLANK_CONTROLS[name]]);

@@ -5,31 +5,26 @@
 // file exists.
 
 import { basename, dirname, join } from "node:path";
-import { PROTECTED_NAMES } from "../../gate/paths.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { isInAny, parents, type Places } from "../places.ts";
+import type { GitPaths } from "../git_settings.ts";
+import { isInAny, parents, type Places, resolved } from "../places.ts";
 import { CommandFiles } from "./command_files.ts";
-import { controlsOf, controlsToFill, readConfigs } from "./git_controls.ts";
-import { type Finding, topsOf } from "./listing.ts";
+import { controlsToFill, readConfigs } from "./git_controls.ts";
+import { plantsInHooks } from "./hooks.ts";
+import { Indexes } from "./indexes.ts";
+import { type Finding, pathsOf } from "./listing.ts";
 import { Makers } from "./makers.ts";
 import { NamedPaths } from "./named_paths.ts";
 import { type Plant, plantsInConfig } from "./new_repository.ts";
 import { closedPaths, deniedPaths, linkTarget, restrict, type Restrictions } from "./restrictions.ts";
 import { setAside } from "./set_aside.ts";
-import { type Blank, StandIns } from "./stand_ins.ts";
+import { StandIns } from "./stand_ins.ts";
 import { Survey } from "./survey.ts";
+import { AGENT_SETTINGS, wantedIn } from "./wanted.ts";
 
 /** All that another process needs to take a guard's last look. */
 export type SavedGuard = ReturnType<Guard["save"]>;
-
-const AGENT_SETTINGS = PROTECTED_NAMES.filter((name) => name !== ".git");
-
-/** What a login or git runs from a home folder, for when that is the workspace. */
-const HOME_STARTUP = [
-  ...[".profile", ".bashrc", ".bash_profile", ".bash_login", ".zshenv", ".zprofile", ".zshrc", ".gitconfig"],
-  ...[".config/git", ".config/fish", ".config/autostart", ".config/systemd", "Library/LaunchAgents"],
-];
 
 /** What lies outside the project, such as a host socket or a link's target, is looked at again after this long. */
 const LOOK_MS = 250;
@@ -46,9 +41,10 @@ export class Guard implements Disposable {
   #named: NamedPaths;
   #closed: string[];
   #findings: Finding[] = [];
-  #makers = new Makers();
-  /** The paths at which a change can bear on the restrictions, or null if the survey does not see them all. */
-  #sensitive: Set<string> | null = null;
+  #makers = new Makers((top) => this.#plantsInCheckout(top));
+  #indexes: Indexes;
+  /** Whether a change at a path can bear on the restrictions. Unset if the survey does not see all such paths. */
+  #isSensitive?: (path: string) => boolean;
   #lookedAt = -Infinity;
   #described = "";
   /** Whether the last look found something that is still to be set aside. */
@@ -56,17 +52,18 @@ export class Guard implements Disposable {
   /** The last restrictions to be worked out with no command alive, and so without a command's influence. */
   #settled = this.restrictions;
 
-  /** `gitPaths` are the config files and hook folders that git's settings name. */
   constructor(
     private readonly policy: Policy,
     private readonly places: Places,
-    gitPaths: [string, Blank][],
+    gitPaths: GitPaths,
   ) {
     this.#closed = closedPaths(policy, places).filter((path) => isInAny(path, places.roots));
     this.#named = new NamedPaths(gitPaths, policy.workspace);
     this.standIns = new StandIns(policy.stateDir, places.scratch);
-    const isStandIn = (path: string) => this.standIns.isBare(path);
-    this.#survey = new Survey({ roots: places.roots, skipped: this.#closed, policy, isStandIn });
+    this.#indexes = new Indexes(policy.workspace, places.scratch);
+    const isStandIn = (path: string) => this.standIns.isBare(path), denied = deniedPaths("read", policy).map(resolved);
+    const skipped = this.#closed.filter((path) => !denied.includes(path));
+    this.#survey = new Survey({ roots: places.roots, skipped, policy, isStandIn });
   }
 
   [Symbol.dispose](): void {
@@ -76,7 +73,7 @@ export class Guard implements Disposable {
 
   static recover({ policy, places, gitPaths, trusted, frozen, watched }: SavedGuard): Guard {
     const guard = new Guard(policy, places, gitPaths);
-    guard.#makers = new Makers(new Set(trusted));
+    for (const path of trusted) guard.#makers.trusted.add(path);
     guard.#settled = guard.restrictions = { ...guard.restrictions, frozen, watched: new Map(watched) };
     guard.standIns.recover();
     return guard;
@@ -107,11 +104,12 @@ export class Guard implements Disposable {
    * What can be told at little cost. `due`: it is time for a look. `unchanged`: one would find nothing new. `calm`: the
    * same, but for some installed packages, which are too many to poll so soon again.
    */
-  async glance(): Promise<"unchanged" | "calm" | "due"> {
+  async glance(isWriting: boolean): Promise<"unchanged" | "calm" | "due"> {
     const survey = this.#survey, began = Date.now();
     const isTime = performance.now() - this.#lookedAt > Math.max(LOOK_MS, survey.polling.putOff * REST_MS);
-    if (isTime || !this.#sensitive || this.#hasPlants || this.commandFiles.hasLostAny) return "due";
-    if (await survey.update(false, this.#sensitive) || this.#makers.isAnyArmed()) return "due";
+    if (isTime || !this.#isSensitive || this.#hasPlants || this.commandFiles.hasLostAny) return "due";
+    if (await survey.update(false, this.#isSensitive) || this.#makers.isAnyArmed()) return "due";
+    if ((await this.#plantsInIndexes(isWriting)).length) return "due";
     this.commandFiles.forgetBefore(began);
     return survey.polling.putOff ? "calm" : "unchanged";
   }
@@ -133,6 +131,7 @@ export class Guard implements Disposable {
       ...isWriting ? this.#changedWatched() : [],
       ...this.#makers.sortOut(this.#findings, (path) => isWriting && this.#canWrite(path)),
       ...this.#newFiles(),
+      ...await this.#plantsInIndexes(isWriting),
     ];
     this.#hasPlants = plants.length > 0;
     if (this.#hasPlants) return plants;
@@ -174,17 +173,14 @@ export class Guard implements Disposable {
     });
   }
 
-  #paths(...kinds: Finding["kind"][]): string[] {
-    return this.#findings.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
-  }
-
   #canWrite(path: string): boolean {
-    const isFrozen = isInAny(path, this.#settled.frozen) && isInAny(path, this.restrictions.frozen);
+    const isFrozen = [this.#settled, this.restrictions]
+      .every(({ frozen, hidden }) => isInAny(path, frozen) || isInAny(path, hidden));
     return isInAny(path, this.places.writable) && !isFrozen && !this.standIns.covers(path);
   }
 
   #reopenFolders(): boolean {
-    return this.#paths("closed").filter((path) => {
+    return pathsOf(this.#findings, "closed").filter((path) => {
       const { uid, mode } = lstatOrNull(path) ?? {};
       if (this.#makers.trusted.has(path) || !this.#canWrite(path) || uid !== Deno.uid() || !mode) return false;
       Deno.chmodSync(path, mode | 0o500);
@@ -195,51 +191,39 @@ export class Guard implements Disposable {
   #newFiles(): Plant[] {
     const hidden = new Set(this.restrictions.hidden), files = this.commandFiles;
     const isCandidate = (path: string) => !hidden.has(path) && this.#canWrite(path);
-    files.sortOut(this.#paths("secret", "unreadable"), isCandidate);
-    return this.#paths("unwritable").filter((path) => files.isNew(path) && isCandidate(path))
+    files.sortOut(pathsOf(this.#findings, "secret", "unreadable"), isCandidate);
+    return pathsOf(this.#findings, "unwritable").filter((path) => files.isNew(path) && isCandidate(path))
       .map((path) => ({ path, canWait: true }));
   }
 
+  #plantsInCheckout(top: string): Plant[] {
+    return this.#named.hooksOf(top).flatMap(({ folder, original }) => plantsInHooks(top, folder, original))
+      .filter(({ path }) => this.#canWrite(path));
+  }
+
+  #plantsInIndexes(isWriting: boolean): Promise<Plant[]> {
+    return this.#indexes.check(this.#findings, (path) => isWriting && this.#canWrite(path));
+  }
+
   #renewRestrictions(isWriting: boolean, lstat: typeof lstatOrNull): void {
-    const { policy, places } = this, isWritable = (path: string) => isInAny(path, places.writable);
-    const trusted = (...kinds: Finding["kind"][]) =>
-      this.#paths(...kinds).filter((path) => this.#makers.trusted.has(path));
-    const tops = topsOf(policy), empty = this.#paths("empty");
-    const repositories = trusted("repository"), controls = repositories.flatMap(controlsOf);
-    const wanted = {
-      secret: [...this.#paths("secret", "unreadable", "closed"), ...trusted("socket"), ...this.#closed]
-        .filter((path) => !this.commandFiles.isOwn(path)),
-      guarded: [
-        ...tops.flatMap((top) => AGENT_SETTINGS.map((name) => join(top, name))),
-        ...controls.map(([path]) => path),
-        ...trusted("protected", "link"),
-        ...this.#paths("unwritable"),
-        ...deniedPaths("write", policy),
-        ...HOME_STARTUP.map((name) => join(places.home, name)),
-        // A build may make what the model may not read, but no command may start a credential store.
-        ...this.#closed.filter((path) => !deniedPaths("read", policy).includes(path)),
-      ].filter(isWritable),
-      reserved: this.#named.all.map(([path]) => path).filter(isWritable),
-      repositories: this.#paths("repository"),
-    };
+    const { policy, places } = this, findings = this.#findings;
+    const trusted = findings.filter(({ path }) => this.#makers.trusted.has(path));
+    const wanted = wantedIn({ policy, places, closed: this.#closed, findings, trusted, named: this.#named });
+    wanted.secret = wanted.secret.filter((path) => !this.commandFiles.isOwn(path));
     // Working them out costs a few calls for each path, so it is done only when something has changed.
-    const infos = [wanted.secret, wanted.guarded, wanted.reserved].flat().map((path) => lstat(path));
-    const description = JSON.stringify([wanted, empty, infos.map((info) => [info?.ino, info?.isFile && info.mtime])]);
+    const paths = [...wanted.secret, ...wanted.guarded, ...wanted.reserved], infos = paths.map((path) => lstat(path));
+    const description = JSON.stringify([wanted, infos.map((info) => [info?.ino, info?.isFile && info.mtime])]);
     if (description === this.#described && (isWriting || this.restrictions === this.#settled)) return;
     const isUsers = (path: string) => this.standIns.covers(path) && lstat(path);
     const kept = isWriting ? [...this.restrictions.watched].filter(([path]) => !isUsers(path)) : [];
     this.#described = description;
-    this.configs = readConfigs([...controls, ...this.#named.all].filter(([path]) => isWritable(path)), new Map(kept));
-    const blanks = [
-      // `git clone URL .` and project generators refuse a folder that holds anything.
-      ...tops.filter((top) => !empty.includes(top)).map((top): [string, Blank] => [join(top, ".hubble"), null]),
-      ...controlsToFill(repositories, this.configs),
-      ...this.#named.all,
-    ];
+    this.configs = readConfigs(wanted.settings, new Map(kept));
+    const blanks = [...controlsToFill(pathsOf(trusted, "repository"), this.configs), ...wanted.blanks];
     const { hidden, frozen, watched } = this.restrictions = restrict({ ...wanted, kept, blanks }, places, lstat);
     if (!isWriting) this.#settled = this.restrictions;
-    const held = [...hidden, ...frozen, ...watched.keys()], all = [...held, ...Object.values(wanted).flat()];
+    const held = [...hidden, ...frozen, ...watched.keys()], hookFolders = new Set(wanted.hookFolders);
+    const sensitive = new Set([...held, ...paths].flatMap((path) => [path, ...parents(path)]));
     const isSeen = held.every((path) => places.roots.includes(path) || this.#survey.knows(dirname(path)));
-    this.#sensitive = isSeen ? new Set(all.flatMap((path) => [path, ...parents(path)])) : null;
+    this.#isSensitive = isSeen ? (path) => sensitive.has(path) || hookFolders.has(dirname(path)) : undefined;
   }
 }

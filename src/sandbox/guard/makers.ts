@@ -5,9 +5,8 @@
 // only for as long as nothing leads git there.
 
 import { dirname, join, sep } from "node:path";
-import { gitDirectory } from "../../git/repository.ts";
-import { resolved } from "../places.ts";
-import type { Finding } from "./listing.ts";
+import { repositoryOf } from "./git_controls.ts";
+import { checkoutOf, type Finding, isTooDeep, pathsOf } from "./listing.ts";
 import { type Plant, plantsInLink, plantsInRepository } from "./new_repository.ts";
 import { isBlank } from "./stand_ins.ts";
 
@@ -25,8 +24,10 @@ export class Makers {
   #findings: Finding[] = [];
   #made = new Set<string>();
 
-  /** `trusted` is what the user's programs made. */
-  constructor(readonly trusted = new Set<string>()) {}
+  /** What the user's programs made. */
+  readonly trusted = new Set<string>();
+
+  constructor(private readonly plantsInCheckout: (top: string) => Plant[]) {}
 
   /** `findings` are all that the project holds, in order of path. Returns what to set aside. */
   sortOut(findings: Finding[], mayBeCommands: (path: string) => boolean): Plant[] {
@@ -64,24 +65,23 @@ export class Makers {
   }
 
   #paths(kind: Finding["kind"]): string[] {
-    return this.#findings.filter((finding) => finding.kind === kind).map(({ path }) => path);
+    return pathsOf(this.#findings, kind);
   }
 
   #armed(): { path: string; plants: Plant[] }[] {
     if (this.#made.size === 0) return [];
     const repositories = this.#linkable();
-    return this.#findings.flatMap(({ kind, path }) => {
-      const plants = this.#made.has(path) ? CHECKS[kind]!(path, repositories) : [];
+    return this.#findings.filter(({ path }) => this.#made.has(path)).flatMap((finding) => {
+      const { kind, path } = finding, top = checkoutOf(finding);
+      if (top && isTooDeep(path, 1 / 2)) return [{ path, plants: [{ path }] }];
+      const plants = [...CHECKS[kind]!(path, repositories), ...top ? this.plantsInCheckout(top) : []];
       return plants.length ? [{ path, plants }] : [];
     });
   }
 
   /** The git folders that are checked as a command's, that no clone can have brought, or that run nothing. */
   #linkable(): Set<string> {
-    const inUse = this.#paths("link").filter((link) => this.trusted.has(link)).flatMap((link) => {
-      const directory = gitDirectory(dirname(link));
-      return directory ? resolved(directory).replace(/[\\/]worktrees[\\/][^\\/]+$/, "") : [];
-    });
+    const inUse = this.#paths("link").filter((link) => this.trusted.has(link)).map(dirname).map(repositoryOf);
     const linkable = new Set<string>();
     for (const path of this.#paths("repository")) {
       const isAccountedFor = this.#made.has(path) || path.split(sep).includes(".git") || inUse.includes(path);

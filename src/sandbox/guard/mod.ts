@@ -4,13 +4,14 @@ import { dirname } from "node:path";
 import { isProtected } from "../../gate/paths.ts";
 import { serial } from "../../platform/serial.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { GitPaths } from "../git_settings.ts";
 import { isInAny, type Places } from "../places.ts";
 import type { Backend, CommandRequest, SandboxOptions } from "../sandbox.ts";
 import { Guard } from "./guard.ts";
 import { plantsInConfig } from "./new_repository.ts";
 import type { Restrictions } from "./restrictions.ts";
 import { setAside } from "./set_aside.ts";
-import type { Blank, StandIns } from "./stand_ins.ts";
+import type { StandIns } from "./stand_ins.ts";
 import { Sweeper } from "./sweeper.ts";
 import { watch } from "./watch.ts";
 
@@ -53,7 +54,7 @@ export class GuardedBackend implements Backend {
   constructor(
     private readonly options: SandboxOptions,
     places: Places,
-    gitPaths: [string, Blank][],
+    gitPaths: GitPaths,
     private readonly enclose: Enclose,
   ) {
     this.#guard = new Guard(options.policy, places, gitPaths);
@@ -204,7 +205,7 @@ export class GuardedBackend implements Backend {
     const isWriting = this.#mayHaveWritten && enclosure !== undefined && await enclosure.isWriting();
     const inCommand = isWriting && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
     guard.commandFiles.mark(inCommand);
-    const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance();
+    const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance(this.#mayHaveWritten);
     if (glance === "due") {
       const plants = await guard.look(this.#mayHaveWritten), mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;

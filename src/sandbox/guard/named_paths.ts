@@ -3,34 +3,50 @@
 
 import { basename, dirname, resolve } from "node:path";
 import { lstatOrNull } from "../../platform/paths.ts";
-import { readGitSettings } from "../git_settings.ts";
+import { type GitPaths, readGitSettings, type RelativeHooks } from "../git_settings.ts";
+import { repositoryOf } from "./git_controls.ts";
 import type { Blank } from "./stand_ins.ts";
 
 export class NamedPaths {
   /** None is ever dropped, since a command may have had a hand in a change. */
-  readonly #paths: Map<string, Blank>;
+  readonly #paths = new Map<string, Blank>();
+  readonly #relative = new Map<string, RelativeHooks>();
   #seen: ReadonlyMap<string, string> = new Map();
 
-  constructor(paths: [string, Blank][], private readonly workspace: string) {
-    this.#paths = new Map(paths);
+  constructor(named: GitPaths, private readonly workspace: string) {
+    this.#add(named);
   }
 
-  get all(): [string, Blank][] {
-    return [...this.#paths];
+  get all(): GitPaths {
+    return { paths: [...this.#paths], relativeHooks: [...this.#relative.values()] };
+  }
+
+  /** The hook folders that settings name in the checkout at `top`, each with the user's that it corresponds to. */
+  hooksOf(top: string): { folder: string; original: string }[] {
+    return [...this.#relative.values()]
+      .filter(({ checkout, isGlobal }) => isGlobal || repositoryOf(checkout) === repositoryOf(top))
+      .map(({ path, checkout }) => ({ folder: resolve(top, path), original: resolve(checkout, path) }));
   }
 
   /** Asks git about those of the config files that have changed. Resolves to whether they name anything new. */
   async learn(configs: ReadonlyMap<string, string>): Promise<boolean> {
-    const known = this.#paths.size, seen = this.#seen;
+    const count = () => this.#paths.size + this.#relative.size, known = count(), seen = this.#seen;
     this.#seen = configs;
     for (const [path, text] of configs) {
       if (text === seen.get(path) || !/hookspath|\[include/i.test(text)) continue;
       const directory = dirname(path), tree = text.match(/^\s*worktree = (.+)$/m)?.[1];
       const top = basename(directory) === ".git" ? dirname(directory) : resolve(directory, tree ?? this.workspace);
       // A submodule's files may be gone.
-      const { paths = [] } = lstatOrNull(top)?.isDirectory ? await readGitSettings(top) : {};
-      for (const [named, blank] of paths) this.#paths.set(named, blank);
+      if (lstatOrNull(top)?.isDirectory) this.#add(await readGitSettings(top));
     }
-    return this.#paths.size > known;
+    return count() > known;
+  }
+
+  #add({ paths, relativeHooks }: GitPaths): void {
+    for (const [path, blank] of paths) this.#paths.set(path, blank);
+    for (const hooks of relativeHooks) {
+      const key = JSON.stringify([hooks.path, hooks.isGlobal || hooks.checkout]);
+      if (!this.#relative.has(key)) this.#relative.set(key, hooks);
+    }
   }
 }

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { isInside, lstatOrNull } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
 import { FolderChanges, type Polling } from "./folder_changes.ts";
-import { type Finding, isOrdinary, list, type Listing } from "./listing.ts";
+import { type Finding, isInPackages, isOrdinary, list, type Listing, type Setting } from "./listing.ts";
 
 export interface SurveyOptions {
   roots: string[];
@@ -16,7 +16,6 @@ export interface SurveyOptions {
   maxWatches?: number;
 }
 
-const PACKAGES = /[\\/](node_modules|site-packages)([\\/]|$)/;
 const SLICE_MS = 8;
 /** A folder with no more entries is listed again for any change. */
 const FEW_ENTRIES = 8;
@@ -49,11 +48,14 @@ export class Survey implements Disposable {
     return this.#listings.has(folder);
   }
 
-  /** Resolves to whether the findings may have changed, or something has at one of the `sensitive` paths. */
-  async update(isThorough: boolean, sensitive?: ReadonlySet<string>): Promise<boolean> {
+  /** Resolves to whether the findings may have changed, or something has at a path that `isSensitive`. */
+  async update(isThorough: boolean, isSensitive: (path: string) => boolean = () => false): Promise<boolean> {
     const { roots, skipped } = this.options;
     this.#hasNews = false;
-    const toList = new Set([...roots.filter((root) => !this.knows(root)), ...this.#takeChanges(isThorough, sensitive)]);
+    const toList = new Set([
+      ...roots.filter((root) => !this.knows(root)),
+      ...this.#takeChanges(isThorough, isSensitive),
+    ]);
     let sliceEnd = performance.now() + SLICE_MS;
     for (const folder of toList) {
       const isWanted = roots.includes(folder) || this.#listings.get(dirname(folder))?.folders.has(folder);
@@ -68,7 +70,7 @@ export class Survey implements Disposable {
   }
 
   /** Forgets the folders that were replaced, and returns those to list again, outermost first. */
-  #takeChanges(isThorough: boolean, sensitive?: ReadonlySet<string>): string[] {
+  #takeChanges(isThorough: boolean, isSensitive: (path: string) => boolean): string[] {
     const stale = new Set<string>(), touched = new Set(this.#standIns);
     this.#standIns.clear();
     this.#changes.take(isThorough, {
@@ -80,15 +82,15 @@ export class Survey implements Disposable {
       },
       within: (folder) => stale.add(folder),
     });
-    for (const folder of stale) this.#hasNews ||= sensitive?.has(folder) ?? false;
+    for (const folder of stale) this.#hasNews ||= isSensitive(folder);
     for (const path of touched) {
       if (this.#passesOver(path)) continue;
-      this.#hasNews ||= sensitive?.has(path) ?? false;
+      this.#hasNews ||= isSensitive(path);
       const folder = dirname(path), listing = this.#listings.get(folder);
       if (!listing || stale.has(folder)) continue;
       // Any change may have been a removal, so this counts down to where the folder could be empty.
       const isFew = --listing.size <= FEW_ENTRIES;
-      if (isFew || !isOrdinary(path, listing, this.#isPackage(folder), this.options.policy)) stale.add(folder);
+      if (isFew || !isOrdinary(path, listing, this.#settingOf(folder))) stale.add(folder);
     }
     return [...stale].sort((a, b) => a.length - b.length);
   }
@@ -99,8 +101,9 @@ export class Survey implements Disposable {
     return isStandIn;
   }
 
-  #isPackage(folder: string): boolean {
-    return PACKAGES.test(folder.slice(this.options.roots.find((root) => isInside(folder, root))!.length));
+  #settingOf(folder: string): Setting {
+    const { roots, policy } = this.options, root = roots.find((root) => isInside(folder, root))!;
+    return { policy, isPackage: isInPackages(folder.slice(root.length)), isRoot: folder === root };
   }
 
   /** Returns its subfolders. */
@@ -117,13 +120,13 @@ export class Survey implements Disposable {
   }
 
   #read(folder: string): Listing | null {
-    const info = lstatOrNull(folder), isPackage = this.#isPackage(folder);
+    const info = lstatOrNull(folder), setting = this.#settingOf(folder);
     if (!info?.isDirectory || this.#passesOver(folder)) return null;
     const closed: Listing = { folders: new Set(), findings: [{ kind: "closed", path: folder }], size: 0 };
-    this.#changes.follow(folder, info, isPackage);
+    this.#changes.follow(folder, info, setting.isPackage);
     if (info.uid && info.uid === Deno.uid() && !(info.mode! & 0o100)) return closed;
     try {
-      return list(folder, isPackage, this.options.policy);
+      return list(folder, setting);
     } catch (error) {
       return error instanceof Deno.errors.NotFound ? null : closed;
     }

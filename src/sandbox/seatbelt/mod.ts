@@ -93,5 +93,5 @@ export const open: OpenBackend = async (options, shell) => {
     };
   }
 
-  return new GuardedBackend(options, places, git.paths, enclose).opened();
+  return new GuardedBackend(options, places, git, enclose).opened();
 };
