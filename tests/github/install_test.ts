@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { load as parse } from "js-yaml";
+import manifest from "../../package.json" with { type: "json" };
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 
@@ -29,6 +30,8 @@ test("the workflow installs this release, or builds from the repository that --f
 
   await box.run(["install-github", "--force", "--from", "https://git.example/tools/hubble.git#v2"]);
   assert.match(installStep(box).run, /'https:\/\/git.example\/tools\/hubble.git#v2'/);
+  const node = parse(box.read(PATH)).jobs.answer.steps.find(({ uses }) => uses?.includes("setup-node"));
+  assert.equal(`>=${node.with["node-version"]}`, manifest.engines.node);
 });
 
 test("install-github keeps an edited workflow, and refuses what it cannot use", ["posix"], async () => {

@@ -11,6 +11,13 @@ const INSTALL_FROM_GIT = `
           npm install --global --prefix "$RUNNER_TEMP/hubble" "git+$source"
           "$RUNNER_TEMP/hubble/bin/hubble" --version`;
 
+/** npm's install needs a newer Node than the runner's own. */
+const SET_UP_NODE = `
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
+`;
+
 function installStep(source: Source): string {
   switch (source.kind) {
     case "release":
@@ -82,7 +89,7 @@ jobs:
           sudo apt-get install -y -qq bubblewrap
           # Ubuntu 24.04 otherwise denies bubblewrap its user namespace.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-
+${source.kind === "release" ? "" : SET_UP_NODE}
       # Before the checkout, so that no file of a pull request has a say in it.
       - name: Install Hubble
         ${installStep(source)}
