@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import { shell } from "../support/model_server.ts";
+import { call, shell } from "../support/model_server.ts";
 import { scratch } from "../support/scratch.ts";
 import { test } from "../support/test.ts";
 import { YOLO } from "./world.ts";
@@ -149,6 +149,13 @@ test("a command can add a worktree to the user's bare repository", ["sandbox"], 
   s.git("-C", "hub", "worktree", "add", "-q", "../one");
   const { results } = await s.play([shell("git -C hub worktree add -q ../two"), shell("git -C two ls-files")], YOLO);
   assert.deepEqual(results, ["(no output)", "a"]);
+});
+
+test("a job is not stopped halfway through a link, which is set aside if it stays so", ["sandbox"], async () => {
+  using s = scratch({ "sub/a": "", "try.sh": "echo 'gitdir: ../store' > sub/.git; sleep 0.7; echo finished" });
+  const { results } = await s.play([shell("sh try.sh", { background: true }), call("job", { id: 1, wait: 20 })], YOLO);
+  assert.match(results.join(), /finished/);
+  assert.equal(s.exists("sub/.git"), false);
 });
 
 test("a command is not stopped halfway through linking a repository", ["sandbox"], async () => {

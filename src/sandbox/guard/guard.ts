@@ -116,9 +116,9 @@ export class Guard implements Disposable {
 
   /**
    * Looks at the whole project, and renews the restrictions if there is nothing to set aside. `isWriting` says whether
-   * a sandboxed process could have changed it since the last look.
+   * a sandboxed process could have changed it since the last look, and `isAlive` whether one still can.
    */
-  async look(isWriting: boolean): Promise<Plant[]> {
+  async look(isWriting: boolean, isAlive = false): Promise<Plant[]> {
     const began = Date.now();
     // A folder that a command closed could hide a repository, or a secret from the next sandbox's masks.
     let depth = 0;
@@ -132,7 +132,7 @@ export class Guard implements Disposable {
       ...this.#makers.sortOut(this.#findings, (path) => isWriting && this.#canWrite(path)),
       ...this.#newFiles(),
       ...await this.#plantsInIndexes(isWriting),
-    ];
+    ].filter(({ isHalfMade }) => !(isAlive && isHalfMade));
     this.#hasPlants = plants.length > 0;
     if (this.#hasPlants) return plants;
     this.commandFiles.forgetBefore(began);

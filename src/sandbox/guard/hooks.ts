@@ -31,7 +31,7 @@ export function plantsInHooks(top: string, folder: string, original: string): Pl
     const text = smallText(path), users = smallText(join(original, basename(path)));
     const isOwn = linkTarget(path) === null || isInside(resolved(path), top);
     if (isOwn && text !== "" && text === users) return [];
-    const isBeingWritten = isOwn && lstatOrNull(resolved(path))?.size === 0;
-    return [{ path, canWait: isBeingWritten || !UNASKED.includes(basename(path).toLowerCase()) }];
+    const isHalfMade = isOwn && lstatOrNull(resolved(path))?.size === 0;
+    return [{ path, isHalfMade, canWait: !UNASKED.includes(basename(path).toLowerCase()) }];
   });
 }

@@ -58,7 +58,7 @@ export class Indexes {
     if (odd.length) return odd.map((path) => ({ path }));
     const paths = await gitlinks(index, this.workspace, this.scratch);
     if (paths) return paths.some(isStray) ? [{ path: index.path }] : [];
-    // It may be half copied. One that has changed meanwhile is read again at the next check.
-    return stampOf(files) === stamp ? [{ path: index.path, canWait: true }] : [];
+    // One that has changed meanwhile is read again at the next check.
+    return stampOf(files) === stamp ? [{ path: index.path, isHalfMade: true }] : [];
   }
 }

@@ -207,7 +207,7 @@ export class GuardedBackend implements Backend {
     guard.commandFiles.mark(inCommand);
     const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance(this.#mayHaveWritten);
     if (glance === "due") {
-      const plants = await guard.look(this.#mayHaveWritten), mustRestart = this.#isBroken();
+      const plants = await guard.look(this.#mayHaveWritten, isWriting), mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;
       // Cutting short a checkout that brings a `.mcp.json` would do more harm than letting it finish.
       if (!mustRestart && inCommand && plants.length && plants.every(({ canWait }) => canWait)) return;

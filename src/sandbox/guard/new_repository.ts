@@ -13,6 +13,8 @@ export interface Plant {
   restore?(): void;
   /** Nothing runs it unasked, so the command that is making it may finish first. */
   canWait?: boolean;
+  /** Git can do nothing with it as it is. That counts only once no process is left to finish it. */
+  isHalfMade?: boolean;
 }
 
 const PLAIN_LINK = /^gitdir: ((?:\.\.\/)*)(.+)\n?$/;
@@ -87,16 +89,23 @@ export function plantsInRepository(directory: string, repositories: ReadonlySet<
     if (name !== "commondir") return plantsInConfig(path);
     const text = smallText(path);
     const isWorktrees = /^\.\.\/\.\.\n?$/.test(text) && repositories.has(resolve(directory, "../.."));
-    return isWorktrees || text === BLANK_CONTROLS.commondir ? [] : [{ path, canWait: info.size === 0 }];
+    return isWorktrees || text === BLANK_CONTROLS.commondir ? [] : [{ path, isHalfMade: info.size === 0 }];
   });
+}
+
+/** Git writes a link before the repository that it leads to. */
+function isUnfinished(directory: string, repositories: ReadonlySet<string>): boolean {
+  // Such a path can lead git to another place than Hubble.
+  if (/^\/(proc|dev)\/|[\p{Cc}\uFFFD]/u.test(directory) || resolved(directory) !== directory) return false;
+  const has = (name: string) => lstatOrNull(join(directory, name)) !== null;
+  if (!has("HEAD") || !(has("commondir") || (has("objects") && has("refs")))) return true;
+  return !has("index") && plantsInRepository(directory, repositories).every(({ isHalfMade }) => isHalfMade);
 }
 
 /** A `.git` file or link is harmless only if it leads straight to a repository that is accounted for. */
 export function plantsInLink(path: string, repositories: ReadonlySet<string>): Plant[] {
   const info = lstatOrNull(path), [, up, down] = info?.isFile && smallText(path).match(PLAIN_LINK) || [];
-  if (!down || down.split("/").includes("..")) return [{ path, canWait: info?.isFile && info.size === 0 }];
+  if (!down || down.split("/").includes("..")) return [{ path, isHalfMade: info?.isFile && info.size === 0 }];
   const target = resolve(dirname(path), up + down);
-  if (repositories.has(target)) return [];
-  // Git writes the link before the repository that it leads to.
-  return [{ path, canWait: plantsInRepository(resolved(target), repositories).every(({ canWait }) => canWait) }];
+  return repositories.has(target) ? [] : [{ path, isHalfMade: isUnfinished(target, repositories) }];
 }
