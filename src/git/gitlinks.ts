@@ -2,6 +2,7 @@
 // which the command left can run, or make it fail.
 
 import { basename, join } from "node:path";
+import { readPlainFile } from "../platform/plain_file.ts";
 import { UserError } from "../protocol/errors.ts";
 import { spawnGit } from "./spawn.ts";
 
@@ -20,8 +21,12 @@ function emptyRepository(directory: string, { shared, format }: Index): void {
   Deno.writeTextFileSync(join(directory, "HEAD"), "ref: refs/heads/main\n");
   const config = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`;
   Deno.writeTextFileSync(join(directory, "config"), config);
-  const link = Deno.build.os === "windows" ? Deno.copyFileSync : Deno.symlinkSync;
-  for (const file of shared) link(file, join(directory, basename(file)));
+  // Copies, since git touches the one that it reads.
+  for (const file of shared) {
+    try {
+      Deno.writeFileSync(join(directory, basename(file)), readPlainFile(file, Deno.lstatSync(file)));
+    } catch { /* It has expired, or else git will miss it. */ }
+  }
 }
 
 /**

@@ -15,9 +15,9 @@ export function sandboxHints(output: string, policy: Policy): string[] {
   const missing = output.match(MISSING_PATH)?.[1];
   const hints = [
     NO_WRITE.test(output) &&
-    "The sandbox allows writes only in the workspace and $TMPDIR, and none to git's config and hooks, .hubble, " +
-      ".mcp.json, secret files or paths under a deny rule; folders that hold these cannot be moved or removed. " +
-      `If that blocked this, ${askFor}; the user can also add a folder to sandbox_writable.`,
+    "The sandbox allows writes only in the workspace and $TMPDIR, and none to git's config and hooks, what " +
+      "they link to, .hubble, .mcp.json, secret files or paths under a deny rule; folders that hold these " +
+      `cannot be moved or removed. If that blocked this, ${askFor}; the user can also add a folder to sandbox_writable.`,
     NO_ACCESS.test(output) &&
     "The sandbox blocks secret files, paths under a deny rule and gaining privileges. If that blocked this, ask the " +
       "user for what you need.",

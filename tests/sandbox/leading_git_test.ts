@@ -50,7 +50,18 @@ const WAYS = {
   ],
   "damaging the .git beside such a repository": [bringBare("."), "echo > .git/HEAD"],
   "a hook that is a link": [(s) => (linkHook(s), s.write("tools/check", "")), "hook tools/check"],
-  "a hook that is a link to nothing": [linkHook, "hook tools/check"],
+  "a hook that is a link to nothing": [(s) => (linkHook(s), s.write("tools/other", "")), "hook tools/check"],
+  "such a hook whose folder is missing too": [linkHook, "mkdir tools; sleep 0.3; hook tools/check"],
+  "a link in that folder's place": [linkHook, "ln -s other tools; sleep 0.3; hook other/check"],
+  "the index of a bare repository that a clone brought": [
+    (s) =>
+      bash(
+        s,
+        "git clone -q --bare . data; git -C data config core.bare false; touch data/refs/x; forge ../../armed; mv .git/index data",
+      ),
+    "echo 'gitdir: ../data' > lib/.git",
+    { from: "lib" },
+  ],
   "a global config that is a link into the project": [
     (s) => (fs.renameSync(`${s.home}/.gitconfig`, s.path("rc")), fs.symlinkSync(s.path("rc"), `${s.home}/.gitconfig`)),
     `printf '[core]\\nfsmonitor = "touch %s #"\\n' "$RAN" >> rc`,
@@ -123,7 +134,7 @@ test("worktrees with the project's hooks, and every kind of index, are left alon
   const kinds = ["update-index --index-version 4", "update-index --split-index", "update-index --no-split-index"];
   using s = project(
     hooksPath(),
-    `set -e; ${worktree}; git clone -q . copy
+    `set -e; ${worktree}; echo other > tree/.githooks/pre-push; git clone -q . copy
     git init -q --object-format=sha256 wide; touch wide/a; git -C wide add a`,
   );
   s.git("clone", "-q", ".", "sparse");
@@ -131,8 +142,21 @@ test("worktrees with the project's hooks, and every kind of index, are left alon
   const steps = ["bash try.sh", ...kinds.map((kind) => `git ${kind}`), "cd sparse; touch b; git add b"];
   const { results } = await s.play(steps.map((step) => shell(step)), YOLO);
   assert.deepEqual(results, Array(5).fill("(no output)"));
-  assert.ok(s.exists("tree/.githooks/post-index-change"));
+  assert.deepEqual(fs.readdirSync(s.path("tree/.githooks")).sort(), ["post-index-change", "pre-push"]);
 });
+
+test(
+  "a hook's link into a missing folder or a build, and look-alikes of git's files, are in nobody's way",
+  ["sandbox"],
+  async () => {
+    using s = project((s) => {
+      linkHook(s);
+      for (const path of ["target/lint", "Head/a", "objects/a", "refs/a", "hooks/use.js"]) s.write(path, "");
+      fs.symlinkSync("../../target/lint", s.path(".git/hooks/pre-push"));
+    }, "set -e; mkdir tools; touch tools/other; rm -r target; git init -q --bare fixture; echo broken > fixture/index");
+    assert.deepEqual((await s.play([shell("bash try.sh")], YOLO)).results, ["(no output)"]);
+  },
+);
 
 test("a broken git costs nobody their index", ["sandbox"], async () => {
   using s = project(() => {}, "touch b; git add b");
@@ -146,9 +170,12 @@ test("a command can add a worktree to the user's bare repository", ["sandbox"], 
   origin.commitAll();
   s.git("clone", "-q", "--bare", origin.work, "hub");
   s.git("-C", "hub", "config", "core.pager", "less");
-  s.git("-C", "hub", "worktree", "add", "-q", "../one");
-  const { results } = await s.play([shell("git -C hub worktree add -q ../two"), shell("git -C two ls-files")], YOLO);
-  assert.deepEqual(results, ["(no output)", "a"]);
+  const add = (name) =>
+    s.play([shell(`git -C hub worktree add -q ../${name}`), shell(`git -C ${name} ls-files`)], YOLO);
+  assert.deepEqual((await add("one")).results, ["(no output)", "a"]);
+  // Inside a checkout, it is the first worktree that shows it to be the user's.
+  s.git("init", "-q");
+  assert.deepEqual((await add("two")).results, ["(no output)", "a"]);
 });
 
 test("a job is not stopped halfway through a link, which is set aside if it stays so", ["sandbox"], async () => {

@@ -168,6 +168,14 @@ test(
   },
 );
 
+test("a command may rename a key that it or an earlier one made", ["sandbox"], async () => {
+  using s = scratch({
+    "make.sh": "mkdir stage; echo key > stage/draft; sleep 0.3; mv stage/draft stage/k.pem; sleep 0.3; echo made",
+    "move.sh": "mv stage certs; sleep 0.3; cat certs/k.pem",
+  });
+  assert.deepEqual((await s.play([shell("sh make.sh"), shell("sh move.sh")], YOLO)).results, ["made", "key"]);
+});
+
 test("a command that brings a protected file may finish before that is set aside", ["bwrap"], async () => {
   using s = scratch({
     "try.sh": "echo {} > .mcp.json; echo > a.lock; sleep 0.7; git init -q; git add -A; echo finished",

@@ -3,10 +3,13 @@
 
 import { changeStamp } from "../../platform/change_stamp.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
+import { identityOf } from "../../platform/stand_in_register.ts";
 
 /** File times come from a coarser clock. */
 const CLOCK_SLACK_MS = 10;
-const LOST = "lost";
+
+/** Which very file it is, so that it can be moved, and its state when a command last had it. */
+const recordOf = (path: string) => ({ identity: identityOf(path), stamp: changeStamp(path), isLost: false });
 
 export class CommandFiles {
   /**
@@ -14,7 +17,7 @@ export class CommandFiles {
    * times lag, so what the user makes just after a command can seem to date from it until its span is forgotten.
    */
   #spans: { from: number; to: number }[] = [];
-  #stamps = new Map<string, string>();
+  #own = new Map<string, ReturnType<typeof recordOf>>();
 
   get #isOpen(): boolean {
     return this.#spans.at(-1)?.to === Infinity;
@@ -22,9 +25,10 @@ export class CommandFiles {
 
   /** Says whether such a command is running. Call it when that changes, and before relying on `isOwn`. */
   mark(isRunning: boolean): void {
-    for (const [path, stamp] of this.#stamps) {
-      const now = changeStamp(path);
-      if (stamp !== LOST && stamp !== now) this.#stamps.set(path, this.#isOpen ? now : LOST);
+    for (const [path, record] of this.#own) {
+      if (record.isLost || record.stamp === changeStamp(path)) continue;
+      if (this.#isOpen) this.#own.set(path, { ...recordOf(path), identity: identityOf(path) ?? record.identity });
+      else record.isLost = true;
     }
     if (isRunning && !this.#isOpen) this.#spans.push({ from: Date.now() - CLOCK_SLACK_MS, to: Infinity });
     else if (!isRunning && this.#isOpen) this.#spans.at(-1)!.to = Date.now();
@@ -32,11 +36,11 @@ export class CommandFiles {
 
   /** Whether the user has changed one, which must be hidden before the next command. */
   get hasLostAny(): boolean {
-    return [...this.#stamps.values()].includes(LOST);
+    return this.#own.values().some(({ isLost }) => isLost);
   }
 
   isOwn(path: string): boolean {
-    return this.#stamps.has(path);
+    return this.#own.has(path);
   }
 
   /** Whether it was made, and last written, during commands. Unpacking a file dates it before its birth. */
@@ -48,23 +52,23 @@ export class CommandFiles {
 
   /** `secrets` are all that a walk has found, of which only candidates can be new. */
   sortOut(secrets: string[], isCandidate: (path: string) => boolean): void {
-    const stamps = secrets.map((path) => {
-      const stamp = this.#stamps.get(path) ?? (isCandidate(path) && this.isNew(path) ? changeStamp(path) : LOST);
-      return [path, stamp] as const;
-    });
-    this.#stamps = new Map(stamps.filter(([, stamp]) => stamp !== LOST));
+    const kept = new Set(this.#own.values().filter(({ isLost }) => !isLost).map(({ identity }) => identity));
+    const isOwn = (path: string) => isCandidate(path) && (this.isNew(path) || kept.has(identityOf(path)));
+    this.#own = new Map(secrets.flatMap((path) => {
+      const record = this.#own.get(path) ?? (isOwn(path) ? recordOf(path) : undefined);
+      return record && !record.isLost ? [[path, record]] : [];
+    }));
   }
 
-  /** A walk that began at `time` has seen all that commands made before then. */
+  /** A walk that began at `time` has seen all that was left by commands which had ended. */
   forgetBefore(time: number): void {
     this.#spans = this.#spans.filter(({ to }) => to > time);
-    if (this.#isOpen) this.#spans.at(-1)!.from = Math.max(this.#spans.at(-1)!.from, time - CLOCK_SLACK_MS);
   }
 
   /** From now on they are the user's. Returns whether there were any. */
   clear(): boolean {
-    const { size } = this.#stamps;
-    this.#stamps.clear();
+    const { size } = this.#own;
+    this.#own.clear();
     return size > 0;
   }
 }

@@ -11,6 +11,9 @@ export const GIT_CONTROLS = ["config", "config.worktree", "commondir", "hooks"] 
 /** What each may hold and mean the same as its absence. libgit2 takes a bare `.` for the current folder. */
 export const BLANK_CONTROLS = { "config": "", "config.worktree": "", "commondir": "./\n", "hooks": null };
 
+/** A repository under any other name is bare, and as test data may be tracked itself. */
+export const isInGitFolder = (path: string) => path.split(sep).includes(".git");
+
 /** The git folder that holds the config and hooks of this one, which may be a linked worktree's. */
 export function commonDirectory(directory: string): string {
   const named = smallText(join(directory, "commondir")).trim();
@@ -38,8 +41,7 @@ export function readConfigs(controls: [string, Blank][], watched: ReadonlyMap<st
 
 /** The controls that get a stand-in where they are missing. */
 export function controlsToFill(repositories: string[], configs: ReadonlyMap<string, string>): [string, Blank][] {
-  // A repository under any other name is bare, and as test data may be tracked itself.
-  return repositories.filter((path) => path.split(sep).includes(".git")).flatMap((directory) => {
+  return repositories.filter(isInGitFolder).flatMap((directory) => {
     const main = dirname(dirname(directory));
     if (basename(dirname(directory)) !== "worktrees" || !repositories.includes(main)) {
       // A `commondir` makes git ignore these settings, and take the folder above `.git` for the work tree.

@@ -17,7 +17,7 @@ import { type Finding, pathsOf } from "./listing.ts";
 import { Makers } from "./makers.ts";
 import { NamedPaths } from "./named_paths.ts";
 import { type Plant, plantsInConfig } from "./new_repository.ts";
-import { closedPaths, deniedPaths, linkTarget, restrict, type Restrictions } from "./restrictions.ts";
+import { closedPaths, deniedPaths, firstLink, linkTarget, restrict, type Restrictions } from "./restrictions.ts";
 import { setAside } from "./set_aside.ts";
 import { StandIns } from "./stand_ins.ts";
 import { Survey } from "./survey.ts";
@@ -166,6 +166,9 @@ export class Guard implements Disposable {
     const isMade = (path: string) =>
       lstatOrNull(path) && !this.standIns.covers(path) && this.standIns.overlooking((lstat) => lstat(path));
     return [...this.restrictions.watched].flatMap(([path, target]): Plant[] => {
+      // Only a folder that was missing can have become a link.
+      const detour = firstLink(dirname(path));
+      if (detour && this.#canWrite(detour) && !this.places.writable.includes(detour)) return [{ path: detour }];
       if (target === null ? !isMade(path) : linkTarget(path) === target) return [];
       if (target === null && this.configs.has(path)) return plantsInConfig(path);
       const restore = target === null ? undefined : () => Deno.symlinkSync(target, path);
@@ -211,7 +214,8 @@ export class Guard implements Disposable {
     const wanted = wantedIn({ policy, places, closed: this.#closed, findings, trusted, named: this.#named });
     wanted.secret = wanted.secret.filter((path) => !this.commandFiles.isOwn(path));
     // Working them out costs a few calls for each path, so it is done only when something has changed.
-    const paths = [...wanted.secret, ...wanted.guarded, ...wanted.reserved], infos = paths.map((path) => lstat(path));
+    const paths = [...wanted.secret, ...wanted.guarded, ...wanted.reserved, ...wanted.awaited],
+      infos = paths.map((path) => lstat(path));
     const description = JSON.stringify([wanted, infos.map((info) => [info?.ino, info?.isFile && info.mtime])]);
     if (description === this.#described && (isWriting || this.restrictions === this.#settled)) return;
     const isUsers = (path: string) => this.standIns.covers(path) && lstat(path);

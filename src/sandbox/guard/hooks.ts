@@ -2,36 +2,36 @@
 
 import { basename, join } from "node:path";
 import { folderEntries, isInside, lstatOrNull } from "../../platform/paths.ts";
-import { parents, resolved, smallText } from "../places.ts";
+import { resolved, smallText } from "../places.ts";
 import { isInPackages } from "./listing.ts";
 import type { Plant } from "./new_repository.ts";
-import { linkTarget } from "./restrictions.ts";
-import type { Blank } from "./stand_ins.ts";
+import { firstLink, linkTarget } from "./restrictions.ts";
 
 /** An editor's background `git status` or `git fetch` runs these. */
-const UNASKED = ["post-index-change", "reference-transaction", "pre-auto-gc"];
-const HOOK =
-  /^((pre|post|p4|prepare)-[a-z-]+|(applypatch|commit)-msg|update|proc-receive|reference-transaction|push-to-checkout|sendemail-validate)$/i;
+const UNASKED = ["post-index-change", "reference-transaction"];
+const BUILT = /[\\/](\.?venv|target)[\\/]/;
 
-const hooksIn = (folder: string) => folderEntries(folder).filter((path) => HOOK.test(basename(path)));
-
-/** The hooks in `folder` that are links, but not into installed packages, which an install must be free to replace. */
-export function linkedHooks(folder: string): [string, Blank][] {
-  return hooksIn(folder).filter((path) => linkTarget(path) !== null && !isInPackages(resolved(path)))
-    .map((path) => [path, "#!/bin/sh\n"]);
+/** The hooks in `folder` that are links, but not to what an install or a build must be free to replace. */
+export function linkedHooks(folder: string, workspace: string): string[] {
+  return folderEntries(folder).filter((path) => {
+    if (basename(path).includes(".") || linkTarget(path) === null) return false;
+    const real = resolved(path), inner = isInside(real, workspace) ? real.slice(workspace.length) : real;
+    return !isInPackages(inner) && !BUILT.test(inner) && !lstatOrNull(real)?.isDirectory;
+  });
 }
 
-/** A checkout at `top` that a command made may have the hooks in `folder` only as copies of the user's `original`. */
+/**
+ * In a checkout at `top` that a command made, a hook in `folder` that runs unasked must be a copy of the user's in
+ * `original`. The others differ from branch to branch, and run only when the user works there.
+ */
 export function plantsInHooks(top: string, folder: string, original: string): Plant[] {
   const real = resolved(folder);
-  if (real !== folder && !isInside(real, top)) {
-    return [{ path: [folder, ...parents(folder)].findLast((step) => linkTarget(step) !== null) ?? folder }];
-  }
-  return hooksIn(real).flatMap((path) => {
-    const text = smallText(path), users = smallText(join(original, basename(path)));
-    const isOwn = linkTarget(path) === null || isInside(resolved(path), top);
-    if (isOwn && text !== "" && text === users) return [];
-    const isHalfMade = isOwn && lstatOrNull(resolved(path))?.size === 0;
-    return [{ path, isHalfMade, canWait: !UNASKED.includes(basename(path).toLowerCase()) }];
-  });
+  if (real === resolved(original)) return [];
+  if (real !== folder && !isInside(real, top)) return [{ path: firstLink(folder) ?? folder }];
+  return UNASKED.filter((name) => {
+    const path = join(real, name), target = resolved(path), info = lstatOrNull(target);
+    if (target !== path && !isInside(target, top)) return true;
+    const text = smallText(path);
+    return info && info.size > 0 && (text === "" || text !== smallText(join(original, name)));
+  }).map((name) => ({ path: join(real, name) }));
 }

@@ -1,12 +1,13 @@
 // `git status` runs git in every folder that the index calls a submodule, and does not mind a path such as `../x`. A
 // command that forges one could send it to a repository that no survey sees, as in the sandbox's temp folder or cache.
 
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { gitlinks, type Index } from "../../git/gitlinks.ts";
+import { gitDirectory } from "../../git/repository.ts";
 import { changeStamp } from "../../platform/change_stamp.ts";
 import { folderEntries, lstatOrNull } from "../../platform/paths.ts";
-import { smallText } from "../places.ts";
-import { commonDirectory } from "./git_controls.ts";
+import { resolved, smallText } from "../places.ts";
+import { commonDirectory, isInGitFolder } from "./git_controls.ts";
 import { type Finding, isTooDeep, pathsOf } from "./listing.ts";
 import type { Plant } from "./new_repository.ts";
 
@@ -20,6 +21,14 @@ function indexIn(directory: string): Index & { config: string } {
   const shared = folderEntries(directory).filter((path) => basename(path).toLowerCase().startsWith("sharedindex."));
   const format = smallText(config).matchAll(/^\s*objectformat\s*=\s*"?(\w+)/gim).toArray().at(-1)?.[1];
   return { path: join(directory, "index"), shared, config, format: format === "sha256" ? format : "sha1" };
+}
+
+/** The git folders that have a checkout, each with the `.git` that leads to it, or else itself. */
+function inUse(findings: Finding[]): Map<string, string> {
+  const repositories = pathsOf(findings, "repository");
+  const links = pathsOf(findings, "link").map((link) => [resolved(gitDirectory(dirname(link)) ?? link), link] as const);
+  const own = repositories.filter((path) => isInGitFolder(path.toLowerCase())).map((path) => [path, path] as const);
+  return new Map([...links.filter(([directory]) => repositories.includes(directory)), ...own]);
 }
 
 const stampOf = (files: string[]) => files.map(changeStamp).join(" ");
@@ -36,13 +45,13 @@ export class Indexes {
     this.#passed = new Map();
     // A clone can name such a folder as a submodule, so that a command need not touch the index.
     const mustRead = pathsOf(findings, "obscure").length > 0;
-    for (const directory of pathsOf(findings, "repository")) {
+    for (const [directory, link] of inUse(findings)) {
       let known = passed.get(directory);
       if (!known || (mustRead && !known.wasRead) || stampOf(known.files) !== known.stamp) {
         const index = indexIn(directory), files = [index.path, index.config, ...index.shared];
-        known = { files, stamp: stampOf(files), wasRead: mayBeCommands(index.path) };
+        known = { files, stamp: stampOf(files), wasRead: [index.path, link].some(mayBeCommands) };
         const found = known.wasRead ? await this.#plantsIn(index) : [];
-        plants.push(...found);
+        plants.push(...found.map((plant) => mayBeCommands(plant.path) ? plant : { path: link }));
         if (found.length) continue;
       }
       this.#passed.set(directory, known);

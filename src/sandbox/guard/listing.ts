@@ -100,7 +100,8 @@ function listEntries(folder: string, entries: Deno.DirEntry[], { isPackage, isRo
 
 export function list(folder: string, setting: Setting): Listing {
   const entries = [...Deno.readDirSync(folder)], listing = listEntries(folder, entries, setting);
-  const names = new Set(entries.map(({ name }) => name.toLowerCase()));
+  const marks = entries.filter(({ name, isDirectory }) => !isDirectory || name.toLowerCase() !== "head");
+  const names = new Set(marks.map(({ name }) => name.toLowerCase()));
   const [head, common, objects, refs] = GIT_MARKS.map((name) => names.has(name));
   if (basename(folder).toLowerCase() === ".git" || (head && (common || (objects && refs)))) {
     listing.findings.unshift({ kind: "repository", path: folder });

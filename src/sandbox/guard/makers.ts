@@ -4,8 +4,10 @@
 // One kind is neither. A clone can bring a bare repository with any config, as an ordinary folder. That is harmless
 // only for as long as nothing leads git there.
 
-import { dirname, join, sep } from "node:path";
-import { repositoryOf } from "./git_controls.ts";
+import { dirname, join } from "node:path";
+import { lstatOrNull } from "../../platform/paths.ts";
+import { parents } from "../places.ts";
+import { isInGitFolder, repositoryOf } from "./git_controls.ts";
 import { checkoutOf, type Finding, isTooDeep, pathsOf } from "./listing.ts";
 import { type Plant, plantsInLink, plantsInRepository } from "./new_repository.ts";
 import { isBlank } from "./stand_ins.ts";
@@ -55,7 +57,8 @@ export class Makers {
   /** A checkout that is also an armed bare repository, which git turns to if its `.git` is damaged. */
   findDouble(): string | undefined {
     return this.#paths("repository").find((path) =>
-      this.trusted.has(path) && this.trusted.has(join(path, ".git")) && !this.#linkable().has(path)
+      this.trusted.has(path) && this.trusted.has(join(path, ".git")) && lstatOrNull(join(path, "HEAD")) &&
+      !this.#linkable().has(path)
     );
   }
 
@@ -84,7 +87,8 @@ export class Makers {
     const inUse = this.#paths("link").filter((link) => this.trusted.has(link)).map(dirname).map(repositoryOf);
     const linkable = new Set<string>();
     for (const path of this.#paths("repository")) {
-      const isAccountedFor = this.#made.has(path) || path.split(sep).includes(".git") || inUse.includes(path);
+      const isAccountedFor = this.#made.has(path) || isInGitFolder(path) || inUse.includes(path) ||
+        ![path, ...parents(path)].some((folder) => lstatOrNull(join(folder, ".git")));
       if (isAccountedFor || plantsInRepository(path, linkable).length === 0) linkable.add(path);
     }
     return linkable;

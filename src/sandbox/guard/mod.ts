@@ -207,7 +207,10 @@ export class GuardedBackend implements Backend {
     guard.commandFiles.mark(inCommand);
     const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance(this.#mayHaveWritten);
     if (glance === "due") {
-      const plants = await guard.look(this.#mayHaveWritten, isWriting), mustRestart = this.#isBroken();
+      let plants = await guard.look(this.#mayHaveWritten, isWriting);
+      // Git may have moved or replaced a file between two of the calls that looked at it.
+      if (plants.length && isWriting) plants = await guard.look(true, true);
+      const mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;
       // Cutting short a checkout that brings a `.mcp.json` would do more harm than letting it finish.
       if (!mustRestart && inCommand && plants.length && plants.every(({ canWait }) => canWait)) return;

@@ -3,7 +3,7 @@
 
 import { dirname, join, resolve } from "node:path";
 import { gitDirectory } from "../../git/repository.ts";
-import { lstatOrNull } from "../../platform/paths.ts";
+import { folderEntries, lstatOrNull } from "../../platform/paths.ts";
 import { resolved, smallText } from "../places.ts";
 import { BLANK_CONTROLS, GIT_CONTROLS } from "./git_controls.ts";
 
@@ -84,7 +84,7 @@ export function plantsInRepository(directory: string, repositories: ReadonlySet<
     if (name === "hooks" ? !info.isDirectory : !info.isFile) return [{ path }];
     if (name === "hooks") {
       const canList = ((info.mode ?? 0o500) & 0o500) === 0o500;
-      return canList && [...Deno.readDirSync(path)].every(({ name }) => name.endsWith(".sample")) ? [] : [{ path }];
+      return canList && folderEntries(path).every((hook) => hook.endsWith(".sample")) ? [] : [{ path }];
     }
     if (name !== "commondir") return plantsInConfig(path);
     const text = smallText(path);
@@ -105,7 +105,8 @@ function isUnfinished(directory: string, repositories: ReadonlySet<string>): boo
 /** A `.git` file or link is harmless only if it leads straight to a repository that is accounted for. */
 export function plantsInLink(path: string, repositories: ReadonlySet<string>): Plant[] {
   const info = lstatOrNull(path), [, up, down] = info?.isFile && smallText(path).match(PLAIN_LINK) || [];
-  if (!down || down.split("/").includes("..")) return [{ path, isHalfMade: info?.isFile && info.size === 0 }];
+  if (!info) return [];
+  if (!down || down.split("/").includes("..")) return [{ path, isHalfMade: info.isFile && info.size === 0 }];
   const target = resolve(dirname(path), up + down);
   return repositories.has(target) ? [] : [{ path, isHalfMade: isUnfinished(target, repositories) }];
 }

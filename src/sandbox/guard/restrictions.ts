@@ -37,12 +37,19 @@ export function linkTarget(path: string): string | null {
   return lstatOrNull(path)?.isSymlink ? Deno.readLinkSync(path) : null;
 }
 
+/** The outermost link on the way to `path`, which may be that itself. */
+export function firstLink(path: string): string | undefined {
+  return [path, ...parents(path)].findLast((step) => linkTarget(step) !== null);
+}
+
 export interface Wanted {
   secret: string[];
   /** May not be written or made. */
   guarded: string[];
   /** The same, and neither may a missing folder on the way to one. */
   reserved: string[];
+  /** Like `guarded`, and watched even while a folder on the way is missing, which commands may make. */
+  awaited: string[];
   /** Git folders, of which only the controls are frozen, even where a guarded `.git` link leads to one. */
   repositories: string[];
   /** What stays watched whatever is there now, since a command may have put it there this very moment. */
@@ -53,7 +60,7 @@ export interface Wanted {
 
 /** `lstat` says what exists. */
 export function restrict(
-  { secret, guarded, reserved, repositories, kept, blanks }: Wanted,
+  { secret, guarded, reserved, awaited, repositories, kept, blanks }: Wanted,
   { roots, writable }: Places,
   lstat: typeof lstatOrNull,
 ): Restrictions {
@@ -65,7 +72,7 @@ export function restrict(
     return canMask && isInAny(real, roots) && !isInAny(real, keptPaths) ? [real] : [];
   }));
   const watched: Restrictions["watched"] = new Map(), existing: string[] = [];
-  for (const path of [...guarded, ...reserved]) {
+  for (const path of [...guarded, ...reserved, ...awaited]) {
     const steps = [path, ...parents(path)].filter((step) => isInAny(dirname(step), writable));
     for (const link of steps.filter((step) => linkTarget(step) !== null)) {
       watched.set(join(resolved(dirname(link)), basename(link)), linkTarget(link));
@@ -75,13 +82,16 @@ export function restrict(
     const firstMissing = [real, ...parents(real)].findLast((step) => !lstat(step));
     if (!firstMissing) existing.push(real);
     else if (firstMissing === real || reserved.includes(path)) watched.set(firstMissing, null);
+    else if (awaited.includes(path)) watched.set(real, null);
   }
   const isHidden = new Set(hidden), settled = existing.filter((path) => !isInAny(path, keptPaths));
   const frozen = outermost([...settled, ...hidden]).filter((path) => !isHidden.has(path));
   for (const path of watched.keys()) if (isInAny(path, frozen) || isInAny(path, hidden)) watched.delete(path);
   for (const [path, target] of kept) if (lstatOrNull(dirname(path))) watched.set(path, target);
   const above = new Set([...hidden, ...frozen, ...watched.keys()].flatMap(parents));
-  const pinned = [...above].filter((path) => writable.some((root) => path !== root && isInside(path, root)));
+  const pinned = [...above].filter((path) =>
+    writable.some((root) => path !== root && isInside(path, root)) && lstatOrNull(path)
+  );
   const standIns = new Map(blanks.flatMap(([path, blank]) => {
     const real = resolved(path), place = [real, ...parents(real)].findLast((step) => watched.get(step) === null);
     return place ? [[place, place === real ? blank : null]] : [];

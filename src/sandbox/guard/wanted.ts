@@ -1,9 +1,10 @@
 // Which paths a sandbox is to hide and to guard, given what the project holds and who made it.
 
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { PROTECTED_NAMES } from "../../gate/paths.ts";
+import { lstatOrNull } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { isInAny, type Places } from "../places.ts";
+import { isInAny, type Places, resolved } from "../places.ts";
 import { controlsOf } from "./git_controls.ts";
 import { linkedHooks } from "./hooks.ts";
 import { checkoutOf, type Finding, pathsOf, topsOf } from "./listing.ts";
@@ -39,7 +40,7 @@ export function wantedIn({ policy, places, closed, findings, trusted, named }: P
     ...checkouts.flatMap((top) => named.hooksOf(top)).map(({ folder }): [string, Blank] => [folder, null]),
   ];
   const hookFolders = [...controls, ...byName].filter(([, blank]) => blank === null).map(([path]) => path);
-  const reserved = [...new Map([...byName, ...hookFolders.flatMap(linkedHooks)])];
+  const hooks = [...new Set(hookFolders)].flatMap((folder) => linkedHooks(folder, policy.workspace));
   const empty = pathsOf(findings, "empty"), unreadable = deniedPaths("read", policy);
   return {
     secret: [...pathsOf(findings, "secret", "unreadable", "closed"), ...pathsOf(trusted, "socket"), ...closed],
@@ -53,12 +54,16 @@ export function wantedIn({ policy, places, closed, findings, trusted, named }: P
       // A build may make what the model may not read, but no command may start a credential store.
       ...closed.filter((path) => !unreadable.includes(path)),
     ].filter(isWritable),
-    reserved: reserved.map(([path]) => path),
+    reserved: [...new Set(byName.map(([path]) => path))],
+    awaited: hooks,
     repositories: pathsOf(findings, "repository"),
     blanks: [
       // `git clone URL .` and project generators refuse a folder that holds anything.
       ...tops.filter((top) => !empty.includes(top)).map((top): [string, Blank] => [join(top, ".hubble"), null]),
-      ...reserved,
+      ...byName,
+      ...hooks.filter((path) => lstatOrNull(dirname(resolved(path)))).map((
+        path,
+      ): [string, Blank] => [path, "#!/bin/sh\n"]),
     ],
     /** Git's own and included files, of which the config files are read. */
     settings: [...controls, ...byName].filter(([path]) => isWritable(path)),

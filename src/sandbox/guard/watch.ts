@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { isSecretFile } from "../../gate/secret_files.ts";
+import { lstatOrNull } from "../../platform/paths.ts";
 import type { Restrictions } from "./restrictions.ts";
 
 /** Calls back within milliseconds of a change to a restricted path. A system that has no watches left stays silent. */
@@ -7,7 +8,7 @@ export function watch({ hidden, frozen, watched }: Restrictions, onChange: (path
   const paths = new Set([...hidden, ...frozen, ...watched.keys()]);
   let watcher: Deno.FsWatcher | undefined;
   (async () => {
-    watcher = Deno.watchFs([...new Set([...paths].map(dirname))], { recursive: false });
+    watcher = Deno.watchFs([...new Set([...paths].map(dirname))].filter(lstatOrNull), { recursive: false });
     for await (const event of watcher) {
       if (event.kind !== "access") {
         event.paths.filter((path) => paths.has(path) || isSecretFile(path)).forEach(onChange);
