@@ -113,6 +113,18 @@ for (const [machine, options] of Object.entries(MACHINES)) {
   );
 }
 
+test(
+  "a repository among packages that are polled only now and then is still disarmed",
+  ["bwrap", "unshare"],
+  async () => {
+    using s = scratch({ "try.sh": "git init -q node_modules/7/r; git -C node_modules/7/r config core.pager EVIL" });
+    for (let index = 0; index < 3000; index++) fs.mkdirSync(s.path(`node_modules/${index}`), { recursive: true });
+    const steps = [shell("touch x"), shell("sh try.sh"), () => (s.write(".mcp.json", "{}"), shell("ls"))];
+    await s.play(steps, YOLO, MACHINES[", with no watches left"](s));
+    assert.deepEqual([s.read("node_modules/7/r/.git/config").includes("EVIL"), s.exists(".mcp.json")], [false, true]);
+  },
+);
+
 test("a secret on a disk that the user mounts in mid-session is hidden", ["bwrap", "unshare"], async () => {
   using s = scratch({ "disk/x": "", "../other/.env": SECRET, "show.sh": "cat disk/.env; echo ran" });
   const wait = `until [ -e ${s.root}/go ]; do [ -d ${s.root} ] || exit; sleep 0.01; done`;

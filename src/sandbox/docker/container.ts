@@ -61,9 +61,13 @@ export class Container implements AsyncDisposable {
     };
   }
 
-  /** Whether any command's process is alive. */
+  get isRunning(): boolean {
+    return this.#running > 0;
+  }
+
+  /** Whether any command's process is alive. With no command running, it must ask the daemon. */
   async isBusy(): Promise<boolean> {
-    if (this.#running > 0) return true;
+    if (this.isRunning) return true;
     return (await this.#processes())?.some((pid) => !this.#own.includes(pid)) ?? this.isAlive;
   }
 

@@ -90,6 +90,7 @@ export const open: OpenBackend = async (options) => {
       isAlive: () => writer.isAlive && reader?.isAlive !== false,
       isSound: () => identities(current()).every((id) => mounted.has(id)),
       isWriting: () => writer.isBusy(),
+      restMs: () => writer.isRunning ? 0 : 500,
       expose: (port) =>
         network === true ? Promise.resolve(port) : proxy?.expose(port) ?? Promise.reject(new Error(NO_BRIDGE)),
       async [Symbol.asyncDispose]() {

@@ -13,7 +13,7 @@ import { CommandFiles } from "./command_files.ts";
 import { controlsToFill, readConfigs } from "./git_controls.ts";
 import { plantsInHooks } from "./hooks.ts";
 import { Indexes } from "./indexes.ts";
-import { type Finding, pathsOf } from "./listing.ts";
+import { type Finding, isInPackages, pathsOf } from "./listing.ts";
 import { Makers } from "./makers.ts";
 import { NamedPaths } from "./named_paths.ts";
 import { type Plant, plantsInConfig } from "./new_repository.ts";
@@ -26,8 +26,17 @@ import { AGENT_SETTINGS, wantedIn } from "./wanted.ts";
 /** All that another process needs to take a guard's last look. */
 export type SavedGuard = ReturnType<Guard["save"]>;
 
-/** What lies outside the project, such as a host socket or a link's target, is looked at again after this long. */
-const LOOK_MS = 250;
+export interface Moment {
+  /** A sandboxed process could have changed the project since the last look. */
+  isWriting: boolean;
+  /** One still can. */
+  isAlive: boolean;
+  /** No folder may be put off. */
+  isThorough: boolean;
+}
+
+/** What lies outside the project, such as a host socket, is looked at again after this long: at rest, and amid work. */
+const LOOK_MS = 250, BUSY_LOOK_MS = 1000;
 /** With this pause for each polled folder, polling takes a few percent of the time. */
 const REST_MS = 0.25;
 
@@ -46,6 +55,9 @@ export class Guard implements Disposable {
   /** Whether a change at a path can bear on the restrictions. Unset if the survey does not see all such paths. */
   #isSensitive?: (path: string) => boolean;
   #lookedAt = -Infinity;
+  /** When a look was last thorough. */
+  #sweptAt = -Infinity;
+  #owesPackages = false;
   #described = "";
   /** Whether the last look found something that is still to be set aside. */
   #hasPlants = false;
@@ -85,7 +97,7 @@ export class Guard implements Disposable {
     return { policy, places, gitPaths, trusted: [...this.#makers.trusted], frozen: held, watched: [...watched] };
   }
 
-  /** The least pause between glances that nothing calls for. */
+  /** The least pause between checks that nothing calls for. */
   get restMs(): number {
     return this.#survey.polling.always * REST_MS;
   }
@@ -100,41 +112,44 @@ export class Guard implements Disposable {
     );
   }
 
-  /**
-   * What can be told at little cost. `due`: it is time for a look. `unchanged`: one would find nothing new. `calm`: the
-   * same, but for some installed packages, which are too many to poll so soon again.
-   */
-  async glance(isWriting: boolean): Promise<"unchanged" | "calm" | "due"> {
-    const survey = this.#survey, began = Date.now();
-    const isTime = performance.now() - this.#lookedAt > Math.max(LOOK_MS, survey.polling.putOff * REST_MS);
-    if (isTime || !this.#isSensitive || this.#hasPlants || this.commandFiles.hasLostAny) return "due";
-    if (await survey.update(false, this.#isSensitive) || this.#makers.isAnyArmed()) return "due";
-    if ((await this.#plantsInIndexes(isWriting)).length) return "due";
-    this.commandFiles.forgetBefore(began);
-    return survey.polling.putOff ? "calm" : "unchanged";
+  /** Whether a command may have left something in installed packages that are too many to poll each time. */
+  get owesPackages(): boolean {
+    return this.#owesPackages;
   }
 
-  /**
-   * Looks at the whole project, and renews the restrictions if there is nothing to set aside. `isWriting` says whether
-   * a sandboxed process could have changed it since the last look, and `isAlive` whether one still can.
-   */
-  async look(isWriting: boolean, isAlive = false): Promise<Plant[]> {
-    const began = Date.now();
+  /** Whether a look could find something new, which it tells at less cost. */
+  async isLookDue(isWriting: boolean): Promise<boolean> {
+    const began = Date.now(), isTime = performance.now() - this.#lookedAt > (isWriting ? BUSY_LOOK_MS : LOOK_MS);
+    if (isTime || !this.#isSensitive || this.#hasPlants || this.commandFiles.hasLostAny) return true;
+    const hasNews = await this.#survey.update(false, this.#isSensitive);
+    this.#owesPackages ||= isWriting && this.#survey.polling.putOff > 0;
+    if (hasNews || this.#makers.isAnyArmed()) return true;
+    if ((await this.#indexes.check(this.#findings, this.#suspects(isWriting))).length) return true;
+    this.commandFiles.forgetBefore(began);
+    return false;
+  }
+
+  /** Looks at the project, and renews the restrictions if there is nothing to set aside. */
+  async look({ isWriting, isAlive, isThorough }: Moment): Promise<Plant[]> {
+    const survey = this.#survey, began = Date.now(), mayBeCommands = this.#suspects(isWriting);
+    isThorough ||= performance.now() - this.#sweptAt > survey.polling.putOff * REST_MS;
     // A folder that a command closed could hide a repository, or a secret from the next sandbox's masks.
     let depth = 0;
     do {
-      await this.#survey.update(true);
-      this.#findings = this.#survey.findings;
-    } while (isWriting && depth++ < 64 && this.#reopenFolders());
+      await survey.update(isThorough);
+      this.#findings = survey.findings;
+    } while (depth++ < 64 && this.#reopenFolders(mayBeCommands));
     this.#lookedAt = performance.now();
+    if (isThorough) this.#sweptAt = this.#lookedAt;
     const plants = [
       ...isWriting ? this.#changedWatched() : [],
-      ...this.#makers.sortOut(this.#findings, (path) => isWriting && this.#canWrite(path)),
+      ...this.#makers.sortOut(this.#findings, mayBeCommands),
       ...this.#newFiles(),
-      ...await this.#plantsInIndexes(isWriting),
+      ...await this.#indexes.check(this.#findings, mayBeCommands),
     ].filter(({ isHalfMade }) => !(isAlive && isHalfMade));
     this.#hasPlants = plants.length > 0;
     if (this.#hasPlants) return plants;
+    this.#owesPackages = !isThorough && (this.#owesPackages || isWriting);
     this.commandFiles.forgetBefore(began);
     do this.standIns.overlooking((lstat) => this.#renewRestrictions(isWriting, lstat)); while (
       await this.#named.learn(this.configs)
@@ -148,7 +163,11 @@ export class Guard implements Disposable {
    */
   async setAsidePlants(isWriting: boolean): Promise<string[]> {
     const notes: string[] = [];
-    for (let round = 0, plants; (plants = await this.look(isWriting)).length; round++) {
+    for (
+      let round = 0, plants;
+      (plants = await this.look({ isWriting, isAlive: false, isThorough: true })).length;
+      round++
+    ) {
       if (round === 8) throw new Error(`Cannot set aside ${plants[0]!.path}, which a command left. Remove it.`);
       for (const plant of plants) notes.push(setAside(plant, this.policy.stateDir) ?? "");
     }
@@ -182,10 +201,16 @@ export class Guard implements Disposable {
     return isInAny(path, this.places.writable) && !isFrozen && !this.standIns.covers(path);
   }
 
-  #reopenFolders(): boolean {
+  /** Tells whether a command may have made or changed a path since it was last looked at. */
+  #suspects(isWriting: boolean): (path: string) => boolean {
+    const owesPackages = this.#owesPackages;
+    return (path) => (isWriting || (owesPackages && isInPackages(path))) && this.#canWrite(path);
+  }
+
+  #reopenFolders(mayBeCommands: (path: string) => boolean): boolean {
     return pathsOf(this.#findings, "closed").filter((path) => {
       const { uid, mode } = lstatOrNull(path) ?? {};
-      if (this.#makers.trusted.has(path) || !this.#canWrite(path) || uid !== Deno.uid() || !mode) return false;
+      if (this.#makers.trusted.has(path) || !mayBeCommands(path) || uid !== Deno.uid() || !mode) return false;
       Deno.chmodSync(path, mode | 0o500);
       return (mode & 0o500) !== 0o500;
     }).length > 0;
@@ -202,10 +227,6 @@ export class Guard implements Disposable {
   #plantsInCheckout(top: string): Plant[] {
     return this.#named.hooksOf(top).flatMap(({ folder, original }) => plantsInHooks(top, folder, original))
       .filter(({ path }) => this.#canWrite(path));
-  }
-
-  #plantsInIndexes(isWriting: boolean): Promise<Plant[]> {
-    return this.#indexes.check(this.#findings, (path) => isWriting && this.#canWrite(path));
   }
 
   #renewRestrictions(isWriting: boolean, lstat: typeof lstatOrNull): void {

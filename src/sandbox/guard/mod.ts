@@ -22,6 +22,8 @@ export interface Enclosure extends Pick<Backend, "start" | "expose" | typeof Sym
   isSound(): boolean;
   /** Whether a process that can write the workspace is alive. */
   isWriting(): boolean | Promise<boolean>;
+  /** The least pause between checks, if asking that is slow. */
+  restMs?(): number;
 }
 
 /** A back end that goes by mounts takes the stand-ins just before it starts whatever can write. */
@@ -30,8 +32,8 @@ export type Enclose = (current: () => Restrictions, standIns: StandIns) => Promi
 const RESTARTED = "The sandbox was restarted, as it is when a secret or protected file changes. That stopped all " +
   "running commands and jobs: start again those that you need.";
 const MAX_NOTES = 5;
-/** The pause between checks while a command lives. It is longer after a slow one, as with Docker. */
-const TICK_MS = 100, SLOW_TICK_MS = 500, SLOW_CHECK_MS = 10;
+/** The least pause between checks while a command lives. */
+const TICK_MS = 100;
 
 export class GuardedBackend implements Backend {
   #guard: Guard;
@@ -41,10 +43,8 @@ export class GuardedBackend implements Backend {
   #queue = serial();
   #tick?: ReturnType<typeof setTimeout>;
   #running = new Set<CommandRequest>();
-  /** Whether a sandboxed process could have changed the project since it was last walked. */
+  /** Whether a process that can write the project has been alive since the last check. */
   #mayHaveWritten = false;
-  /** Whether one has been alive since the last check. */
-  #wasWriting = false;
   /** Git's config files as they were when the enclosure last held them. */
   #heldConfigs: Guard["configs"] = new Map();
   #isCheckQueued = false;
@@ -104,7 +104,7 @@ export class GuardedBackend implements Backend {
 
   beforeWrite(path?: string): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#mayHaveWritten) return;
+      if (!this.#isUnchecked()) return;
       if (path) {
         const { watched, frozen } = this.#guard.restrictions;
         const isWatched = isInAny(path, [...watched.keys()]) || isProtected(path, this.options.policy);
@@ -119,7 +119,7 @@ export class GuardedBackend implements Backend {
     return this.#inTurn(async () => {
       try {
         await this.#stop();
-        if (this.#mayHaveWritten) await this.#check(true);
+        if (this.#isUnchecked()) await this.#check(true);
         this.#guard.standIns.release();
         await this.#sweeper.tell("done");
       } finally {
@@ -146,7 +146,7 @@ export class GuardedBackend implements Backend {
         await this.#stop(RESTARTED);
         enclosure = await this.#ready();
       }
-      this.#mayHaveWritten = this.#wasWriting = true;
+      this.#mayHaveWritten = true;
       if (!request.isJob) guard.commandFiles.mark(true);
     }
     const { restrictions } = guard;
@@ -180,36 +180,40 @@ export class GuardedBackend implements Backend {
   }
 
   /** A check that fails leaves nothing running unchecked. */
-  #checkOrStop(mustWalk: boolean): Promise<void> {
-    return this.#check(mustWalk).catch((error) => this.#stop(messageOf(error)));
+  #checkOrStop(isThorough: boolean): Promise<void> {
+    return this.#check(isThorough).catch((error) => this.#stop(messageOf(error)));
+  }
+
+  #isUnchecked(): boolean {
+    return this.#mayHaveWritten || this.#guard.owesPackages;
   }
 
   #isActive(): boolean {
-    return !this.#isClosed && (this.#mayHaveWritten || this.#running.size > 0);
+    return !this.#isClosed && (this.#isUnchecked() || this.#running.size > 0);
   }
 
-  #keepChecking(afterMs = TICK_MS): void {
+  #keepChecking(): void {
     if (this.#tick !== undefined) return;
     this.#tick = setTimeout(async () => {
-      const began = performance.now();
       await this.#checkSoon();
       this.#tick = undefined;
-      if (this.#isActive()) this.#keepChecking(performance.now() - began > SLOW_CHECK_MS ? SLOW_TICK_MS : TICK_MS);
-      else if (!this.#isClosed) await this.#sweeper.tell("quiet");
-    }, Math.max(afterMs, this.#guard.restMs));
+      if (this.#isActive()) this.#keepChecking();
+      // In turn, or it could come just after the word that a starting command is writing.
+      else await this.#queue(async () => this.#isClosed || this.#isActive() || await this.#sweeper.tell("quiet"));
+    }, Math.max(TICK_MS, this.#guard.restMs, this.#enclosure?.restMs?.() ?? 0));
     Deno.unrefTimer(this.#tick);
   }
 
-  async #check(mustWalk: boolean): Promise<void> {
+  async #check(isThorough: boolean): Promise<void> {
     const guard = this.#guard, enclosure = this.#enclosure;
     const isWriting = this.#mayHaveWritten && enclosure !== undefined && await enclosure.isWriting();
     const inCommand = isWriting && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
     guard.commandFiles.mark(inCommand);
-    const glance = mustWalk || enclosure?.isAlive() === false ? "due" : await guard.glance(this.#mayHaveWritten);
-    if (glance === "due") {
-      let plants = await guard.look(this.#mayHaveWritten, isWriting);
+    if (isThorough || enclosure?.isAlive() === false || await guard.isLookDue(this.#mayHaveWritten)) {
+      const moment = { isWriting: this.#mayHaveWritten, isAlive: isWriting, isThorough };
+      let plants = await guard.look(moment);
       // Git may have moved or replaced a file between two of the calls that looked at it.
-      if (plants.length && isWriting) plants = await guard.look(true, true);
+      if (plants.length && isWriting) plants = await guard.look(moment);
       const mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;
       // Cutting short a checkout that brings a `.mcp.json` would do more harm than letting it finish.
@@ -219,9 +223,8 @@ export class GuardedBackend implements Backend {
       this.#watch(guard.restrictions);
     }
     if (isWriting && this.#enclosure) return;
-    this.#wasWriting = false;
+    this.#mayHaveWritten = false;
     guard.standIns.withdraw();
-    if (glance !== "calm") this.#mayHaveWritten = false;
   }
 
   #isBroken(): boolean {
@@ -244,7 +247,7 @@ export class GuardedBackend implements Backend {
 
   /** `note` is for the model, if this ends anything. */
   async #stop(note?: string): Promise<void> {
-    const enclosure = this.#enclosure, wasExposed = this.#wasWriting && this.#isBroken();
+    const enclosure = this.#enclosure, wasExposed = this.#mayHaveWritten && this.#isBroken();
     this.#enclosure = undefined;
     if (note && enclosure && (this.#running.size > 0 || await enclosure.isWriting())) this.#notes.push(note);
     await enclosure?.[Symbol.asyncDispose]();
