@@ -15,7 +15,15 @@ const UNNAMED = [...HOLDS_LIST, ...HOLDS_ONE, "additionalItems", "unevaluatedIte
 function validatorFor(schema: Record<string, unknown>) {
   const draft = String(schema.$schema).match(/draft-0([467])/)?.[1]?.replace("6", "7") ?? "2020-12";
   const root = structuredClone(schema);
-  for (const part of partsOf(root)) delete part.$schema;
+  for (const part of partsOf(root)) {
+    delete part.$schema;
+    // Draft 3 marks the property itself, which the validator trips on. Parents come before their parts.
+    const marked = Object.entries(part.properties ?? {}).filter(([, inner]) =>
+      isRecord(inner) && inner.required === true
+    );
+    if (typeof part.required === "boolean") delete part.required;
+    if (marked.length) part.required = [part.required ?? [], marked.map(([name]) => name)].flat();
+  }
   return { root, validator: new Validator(root, { defaultDraft: draft as SchemaDraft, shortCircuit: false }) };
 }
 

@@ -33,6 +33,12 @@ test("--output-schema returns validated JSON, after telling the model what was w
   assert.deepEqual([never.code, never.json.stop_reason], [1, "invalid_output"]);
 });
 
+test("a schema may mark a property as required, as draft 3 does", async () => {
+  using s = scratch({ "schema.json": { required: true, properties: { a: { type: "object", required: true } } } });
+  const { code, json, requests } = await s.play(["{}", '{"a": {}}'], ["--output-schema", "schema.json"]);
+  assert.deepEqual([code, json.structured_output, requests.length], [0, { a: {} }, 2]);
+});
+
 test("a malformed schema is refused before any request, with its cause", async () => {
   using s = scratch();
   for (
