@@ -157,7 +157,7 @@ test("a workspace that the sandbox cannot hold makes commands fail, not run with
   assert.equal(s.exists("ran"), false);
 });
 
-test("in a project too large to walk after every command, a plant is still found", ["bwrap"], async () => {
+test("deep in a project of many folders, a saved secret stays hidden and a plant is found", ["bwrap"], async () => {
   using s = scratch(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`d/${index}/a`, ""])));
   s.write("d/7/.env", "old");
   s.write("try.sh", "cat d/7/.env; git init -q d/x; git -C d/x config core.pager EVIL; echo ran");
