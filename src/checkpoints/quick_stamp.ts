@@ -1,7 +1,16 @@
-import { cPath, HAS_LIBC, libc, O_CLOEXEC, REGULAR_FILE, STATX, TYPE_BITS } from "../platform/libc.ts";
+import {
+  AT_SYMLINK_NOFOLLOW,
+  cPath,
+  HAS_LIBC,
+  libc,
+  O_CLOEXEC,
+  REGULAR_FILE,
+  STATX,
+  TYPE_BITS,
+} from "../platform/libc.ts";
 import { stamp } from "./state.ts";
 
-const O_PATH = 0x200000, AT_SYMLINK_NOFOLLOW = 0x100;
+const O_PATH = 0x200000;
 const { BASIC_STATS, MODE, INODE, SIZE, CTIME, MTIME, MTIME_NANOSECONDS } = STATX;
 const words = new Uint32Array(64);
 

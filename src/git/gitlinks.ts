@@ -14,7 +14,11 @@ export interface Index {
 }
 
 const LIMIT_MS = 30_000;
-const GITLINK = /(?:^|\0)16\d{4} [^\t]*\t([^\0]*)/g;
+
+/** The submodules in the output of `ls-files --stage -z`. Git goes by the type bits of a mode alone. */
+export function gitlinksIn(listing: string): string[] {
+  return Array.from(listing.matchAll(/(?:^|\0)16\d{4} [^\t]*\t([^\0]*)/g), ([, path]) => path!);
+}
 
 function emptyRepository(directory: string, { shared, format }: Index): void {
   for (const name of ["objects", "refs"]) Deno.mkdirSync(join(directory, name));
@@ -40,7 +44,7 @@ export async function gitlinks(index: Index, cwd: string, scratch: string): Prom
     const signal = AbortSignal.timeout(LIMIT_MS);
     const result = await spawnGit(["ls-files", "--stage", "-z"], [], { cwd, env, signal })
       .catch((error) => signal.aborted || error instanceof UserError ? null : Promise.reject(error));
-    return result?.code === 0 ? Array.from(result.stdout.matchAll(GITLINK), (match) => match[1]!) : null;
+    return result?.code === 0 ? gitlinksIn(result.stdout) : null;
   };
   try {
     emptyRepository(directory, index);

@@ -3,6 +3,7 @@
 import { join, resolve } from "node:path";
 import { lstatOrNull, realPath } from "../platform/paths.ts";
 import { UserError } from "../protocol/errors.ts";
+import { gitlinksIn } from "./gitlinks.ts";
 import { gitDirectory, gitRoot } from "./repository.ts";
 import { type GitOptions, type Setting, spawnGit } from "./spawn.ts";
 
@@ -63,9 +64,9 @@ export async function overrides(options: GitOptions): Promise<Setting[]> {
 /** The folders of the submodules that are checked out. */
 async function submodules(options: GitOptions): Promise<string[]> {
   const { stdout } = await spawnGit(["ls-files", "--stage", "-z", ":/"], [], options);
-  return Array.from(stdout.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g), ([, path]) => {
-    checkDecoded(path!, options.cwd);
-    return realPath(join(options.cwd, path!));
+  return gitlinksIn(stdout).map((path) => {
+    checkDecoded(path, options.cwd);
+    return realPath(join(options.cwd, path));
   }).filter((folder) => lstatOrNull(join(folder, ".git")));
 }
 

@@ -1,7 +1,7 @@
-import { cPath, HAS_LIBC, libc, STATX } from "./libc.ts";
+import { AT_SYMLINK_NOFOLLOW, cPath, HAS_LIBC, libc, STATX } from "./libc.ts";
 import { lstatOrNull } from "./paths.ts";
 
-const AT_FDCWD = -100, AT_SYMLINK_NOFOLLOW = 0x100;
+const AT_FDCWD = -100;
 const words = new Uint32Array(64);
 
 /** Differs once a file has changed, even if its mtime was set back. Off Linux, that can hide a change for a second. */

@@ -14,7 +14,7 @@ const SYMBOLS = {
   close: { parameters: ["i32"], result: "i32" },
 } as const;
 
-export const O_NONBLOCK = 0x800, O_CLOEXEC = 0x80000;
+export const O_NONBLOCK = 0x800, O_CLOEXEC = 0x80000, AT_SYMLINK_NOFOLLOW = 0x100;
 const O_NOFOLLOW = Deno.build.arch === "aarch64" ? 0x8000 : 0x20000;
 
 export const TYPE_BITS = 0o170000, REGULAR_FILE = 0o100000;

@@ -11,6 +11,14 @@ export const GIT_CONTROLS = ["config", "config.worktree", "commondir", "hooks"] 
 /** What each may hold and mean the same as its absence. libgit2 takes a bare `.` for the current folder. */
 export const BLANK_CONTROLS = { "config": "", "config.worktree": "", "commondir": "./\n", "hooks": null };
 
+/** The names by which git knows a repository. */
+export const GIT_MARKS = ["HEAD", "commondir", "objects", "refs"];
+
+export function isRepository(has: (name: string) => boolean): boolean {
+  const [head, common, objects, refs] = GIT_MARKS.map(has);
+  return Boolean(head && (common || (objects && refs)));
+}
+
 /** A repository under any other name is bare, and as test data may be tracked itself. */
 export const isInGitFolder = (path: string) => path.split(sep).includes(".git");
 

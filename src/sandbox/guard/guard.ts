@@ -163,15 +163,12 @@ export class Guard implements Disposable {
    */
   async setAsidePlants(isWriting: boolean): Promise<string[]> {
     const notes: string[] = [];
-    for (
-      let round = 0, plants;
-      (plants = await this.look({ isWriting, isAlive: false, isThorough: true })).length;
-      round++
-    ) {
+    for (let round = 0;; round++) {
+      const plants = await this.look({ isWriting, isAlive: false, isThorough: true });
+      if (plants.length === 0) return notes.filter(Boolean);
       if (round === 8) throw new Error(`Cannot set aside ${plants[0]!.path}, which a command left. Remove it.`);
       for (const plant of plants) notes.push(setAside(plant, this.policy.stateDir) ?? "");
     }
-    return notes.filter(Boolean);
   }
 
   /** From the next look, what commands made is the user's, and as closely held. Returns whether there was any. */

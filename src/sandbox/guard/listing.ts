@@ -5,6 +5,7 @@ import { pathRule, PROTECTED_NAMES } from "../../gate/paths.ts";
 import { isSecretFile } from "../../gate/secret_files.ts";
 import { lstatOrNull } from "../../platform/paths.ts";
 import type { Policy } from "../../protocol/policy.ts";
+import { GIT_MARKS, isRepository } from "./git_controls.ts";
 
 export interface Finding {
   /**
@@ -41,8 +42,6 @@ export interface Setting {
 }
 
 const GIT_DATA = ["objects", "refs", "logs", "lfs", "info", "branches"];
-/** The names by which git knows a repository. */
-const GIT_MARKS = ["head", "commondir", "objects", "refs"];
 
 const PACKAGES = /[\\/](node_modules|site-packages)([\\/]|$)/;
 
@@ -102,8 +101,7 @@ export function list(folder: string, setting: Setting): Listing {
   const entries = [...Deno.readDirSync(folder)], listing = listEntries(folder, entries, setting);
   const marks = entries.filter(({ name, isDirectory }) => !isDirectory || name.toLowerCase() !== "head");
   const names = new Set(marks.map(({ name }) => name.toLowerCase()));
-  const [head, common, objects, refs] = GIT_MARKS.map((name) => names.has(name));
-  if (basename(folder).toLowerCase() === ".git" || (head && (common || (objects && refs)))) {
+  if (basename(folder).toLowerCase() === ".git" || isRepository((name) => names.has(name.toLowerCase()))) {
     listing.findings.unshift({ kind: "repository", path: folder });
   }
   if (topsOf(setting.policy).includes(folder) && entries.every(({ name }) => name === ".git" || name === ".hubble")) {
@@ -114,8 +112,8 @@ export function list(folder: string, setting: Setting): Listing {
 
 /** Whether what has just come, changed or gone at `path` leaves the `listing` of a folder with other files as it is. */
 export function isOrdinary(path: string, listing: Listing, setting: Setting): boolean {
-  const name = basename(path);
-  if (GIT_MARKS.includes(name.toLowerCase()) || name.includes("\uFFFD") || listing.folders.has(path)) return false;
+  const name = basename(path), isMark = GIT_MARKS.some((mark) => mark.toLowerCase() === name.toLowerCase());
+  if (isMark || name.includes("\uFFFD") || listing.folders.has(path)) return false;
   if (listing.findings.some((finding) => finding.path === path)) return false;
   const info = lstatOrNull(path);
   const { folders, findings } = listEntries(dirname(path), info ? [{ ...info, name }] : [], setting);

@@ -206,23 +206,23 @@ export class GuardedBackend implements Backend {
 
   async #check(isThorough: boolean): Promise<void> {
     const guard = this.#guard, enclosure = this.#enclosure;
-    const isWriting = this.#mayHaveWritten && enclosure !== undefined && await enclosure.isWriting();
-    const inCommand = isWriting && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
+    const isAlive = this.#mayHaveWritten && enclosure !== undefined && await enclosure.isWriting();
+    const inCommand = isAlive && [...this.#running].some(({ access, isJob }) => access === "workspace" && !isJob);
     guard.commandFiles.mark(inCommand);
     if (isThorough || enclosure?.isAlive() === false || await guard.isLookDue(this.#mayHaveWritten)) {
-      const moment = { isWriting: this.#mayHaveWritten, isAlive: isWriting, isThorough };
+      const moment = { isWriting: this.#mayHaveWritten, isAlive, isThorough };
       let plants = await guard.look(moment);
       // Git may have moved or replaced a file between two of the calls that looked at it.
-      if (plants.length && isWriting) plants = await guard.look(moment);
+      if (plants.length && isAlive) plants = await guard.look(moment);
       const mustRestart = this.#isBroken();
       if (!mustRestart) this.#heldConfigs = guard.configs;
       // Cutting short a checkout that brings a `.mcp.json` would do more harm than letting it finish.
       if (!mustRestart && inCommand && plants.length && plants.every(({ canWait }) => canWait)) return;
-      if (mustRestart || (plants.length && isWriting)) await this.#stop(RESTARTED);
+      if (mustRestart || (plants.length && isAlive)) await this.#stop(RESTARTED);
       if (mustRestart || plants.length) await this.#setAsidePlants();
       this.#watch(guard.restrictions);
     }
-    if (isWriting && this.#enclosure) return;
+    if (isAlive && this.#enclosure) return;
     this.#mayHaveWritten = false;
     guard.standIns.withdraw();
   }

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { gitDirectory } from "../../git/repository.ts";
 import { folderEntries, lstatOrNull } from "../../platform/paths.ts";
 import { resolved, smallText } from "../places.ts";
-import { BLANK_CONTROLS, GIT_CONTROLS } from "./git_controls.ts";
+import { BLANK_CONTROLS, GIT_CONTROLS, isRepository } from "./git_controls.ts";
 
 /** Something that a command should not have left. `restore` puts a harmless version in its place. */
 export interface Plant {
@@ -98,14 +98,15 @@ function isUnfinished(directory: string, repositories: ReadonlySet<string>): boo
   // Such a path can lead git to another place than Hubble.
   if (/^\/(proc|dev)\/|[\p{Cc}\uFFFD]/u.test(directory) || resolved(directory) !== directory) return false;
   const has = (name: string) => lstatOrNull(join(directory, name)) !== null;
-  if (!has("HEAD") || !(has("commondir") || (has("objects") && has("refs")))) return true;
+  if (!isRepository(has)) return true;
   return !has("index") && plantsInRepository(directory, repositories).every(({ isHalfMade }) => isHalfMade);
 }
 
 /** A `.git` file or link is harmless only if it leads straight to a repository that is accounted for. */
 export function plantsInLink(path: string, repositories: ReadonlySet<string>): Plant[] {
-  const info = lstatOrNull(path), [, up, down] = info?.isFile && smallText(path).match(PLAIN_LINK) || [];
+  const info = lstatOrNull(path);
   if (!info) return [];
+  const [, up, down] = info.isFile && smallText(path).match(PLAIN_LINK) || [];
   if (!down || down.split("/").includes("..")) return [{ path, isHalfMade: info.isFile && info.size === 0 }];
   const target = resolve(dirname(path), up + down);
   return repositories.has(target) ? [] : [{ path, isHalfMade: isUnfinished(target, repositories) }];
