@@ -1,5 +1,5 @@
 // Tells which folders have changed, without listing them. Linux reports on those that it watches. Any other is polled, at
-// about 10 µs apiece.
+// about 6 µs apiece.
 
 import { dirname, join } from "node:path";
 import { HAS_LIBC } from "../../platform/libc.ts";

@@ -39,6 +39,8 @@ export interface Moment {
 const LOOK_MS = 250, BUSY_LOOK_MS = 1000;
 /** With this pause for each polled folder, polling takes a few percent of the time. */
 const REST_MS = 0.25;
+/** Past this many polled folders a look costs less than polling them once more to learn whether it is due. */
+const MANY_POLLED = 256;
 
 export class Guard implements Disposable {
   restrictions: Restrictions = { hidden: [], frozen: [], pinned: [], watched: new Map(), standIns: new Map() };
@@ -121,6 +123,7 @@ export class Guard implements Disposable {
   async isLookDue(isWriting: boolean): Promise<boolean> {
     const began = Date.now(), isTime = performance.now() - this.#lookedAt > (isWriting ? BUSY_LOOK_MS : LOOK_MS);
     if (isTime || !this.#isSensitive || this.#hasPlants || this.commandFiles.hasLostAny) return true;
+    if (this.#survey.polling.always > MANY_POLLED) return true;
     const hasNews = await this.#survey.update(false, this.#isSensitive);
     this.#owesPackages ||= isWriting && this.#survey.polling.putOff > 0;
     if (hasNews || this.#makers.isAnyArmed()) return true;
